@@ -1,0 +1,3 @@
+from netcordon.cli import main
+
+main()

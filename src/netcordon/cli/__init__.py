@@ -1,0 +1,34 @@
+"""The `netcordon` command. Each module parses, calls the library and prints.
+
+Commands import the library inside their bodies, so that `--help` does not wait for it.
+"""
+
+import sys
+
+import typer
+
+from netcordon.cli import generate, verify
+from netcordon.errors import InputError, Violation
+
+app = typer.Typer(
+    help="Place network slices so that more is served and less is lost when a node is attacked.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.add_typer(verify.app, name="verify")
+app.add_typer(generate.app, name="generate")
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. Exit 1 for a result that breaks a rule, and 2 for bad input."""
+    try:
+        app(arguments, prog_name="netcordon")
+    except Violation as violation:
+        print(f"invalid: {violation}", file=sys.stderr)
+        sys.exit(1)
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,11 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+NetworkArgument = Annotated[str, Argument(metavar="NETWORK", help="The network file.")]
+RequestsArgument = Annotated[Path, Argument(metavar="REQUESTS", help="Requests, as JSON Lines.")]
+Seed = Annotated[int, Option(min=0, help="The same seed gives the same result.")]
+Colocate = Annotated[bool, Option("--colocate", help="Let nodes of one request share a host.")]

@@ -1,0 +1,56 @@
+"""Reading text within limits, and writing files whole or not at all."""
+
+import hashlib
+import os
+import secrets
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from netcordon.errors import InputError
+
+MAX_FILE_BYTES = 256 * 2**20
+
+PathLike = str | os.PathLike[str]
+
+
+def read_text(path: PathLike) -> tuple[str, str]:
+    """Return a UTF-8 file's text and its SHA-256."""
+    try:
+        with Path(path).open("rb") as file:
+            too_large = os.fstat(file.fileno()).st_size > MAX_FILE_BYTES
+            content = b"" if too_large else file.read(MAX_FILE_BYTES + 1)
+        if too_large or len(content) > MAX_FILE_BYTES:  # A pipe has no size until it is read.
+            raise InputError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+        return content.decode("utf-8-sig"), hashlib.sha256(content).hexdigest()
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}; check the path") from None
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: not UTF-8 text; save the file as UTF-8") from None
+
+
+def write_files(contents: Mapping[Path, Iterable[str]]) -> None:
+    """Write each file's pieces of text. No file is replaced until all are safely on disk."""
+    drafts: dict[Path, Path] = {}
+    try:
+        for path, pieces in contents.items():
+            target = path.resolve()  # Write through a symbolic link, not over it.
+            if target.exists() and not target.is_file():
+                raise InputError(f"{path}: is not a regular file; give the path of a file")
+            target.parent.mkdir(parents=True, exist_ok=True)
+            drafts[target] = target.with_name(f".{secrets.token_hex(8)}.part")
+            with drafts[target].open("x", encoding="utf-8", newline="") as file:
+                if target.exists():
+                    drafts[target].chmod(target.stat().st_mode)
+                file.writelines(pieces)
+                file.flush()
+                os.fsync(file.fileno())
+        for target in list(drafts):
+            drafts[target].replace(target)
+            del drafts[target]
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+    finally:
+        for draft in drafts.values():
+            if draft.exists():
+                draft.unlink()

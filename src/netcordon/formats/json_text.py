@@ -1,0 +1,60 @@
+"""JSON and JSON Lines, with errors that give the line."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from netcordon.errors import InputError
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(parsed := dict(pairs)) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"the key {key!r} is given twice in one object; keep one")
+    return parsed
+
+
+_decode = json.JSONDecoder(object_pairs_hook=_object).decode
+_encode = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def parse_json(text: str, source: str, line: int | None = None) -> Any:
+    """Parse a JSON document, or the one on the given `line` of a JSON Lines file."""
+    where = f"{source}, line {line}" if line else source
+    try:
+        return _decode(text)
+    except json.JSONDecodeError as error:
+        fix = "put one whole object on each line" if line else "correct it there"
+        raise InputError(
+            f"{source}, line {line or error.lineno}, column {error.colno}:"
+            f" not valid JSON ({error.msg}); {fix}"
+        ) from None
+    except ValueError as error:
+        raise InputError(f"{where}: {error}") from None
+    except RecursionError:
+        raise InputError(f"{where}: brackets are nested too deeply") from None
+
+
+def parse_json_lines(text: str, source: str) -> Iterator[tuple[str, Any]]:
+    """Yield the place ("line 3") and the value of each line that is not blank."""
+    # Not splitlines, which also breaks at characters that JSON strings may hold.
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip():
+            yield f"line {number}", parse_json(line, source, number)
+
+
+def json_lines(documents: Iterable[Any]) -> Iterator[str]:
+    """Yield each document as one line."""
+    return (_encode(document) + "\n" for document in documents)
+
+
+def json_records(document: Mapping[str, Any]) -> Iterator[str]:
+    """Yield a JSON object with each list item on its own line, which is easy to edit and diff."""
+    for position, (key, value) in enumerate(document.items()):
+        yield f"{',' if position else '{'}\n  {_encode(key)}: "
+        if value and isinstance(value, list):
+            yield "[\n    " + ",\n    ".join(map(_encode, value)) + "\n  ]"
+        else:
+            yield _encode(value)
+    yield "\n}\n"

@@ -1,0 +1,1 @@
+"""The physical and trust layers, and generators of both."""

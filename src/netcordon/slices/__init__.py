@@ -1,0 +1,1 @@
+"""Slice placement: requests, free capacity, routing, solvers and the simulation."""

@@ -1,0 +1,130 @@
+"""Field types that the models share, and Pydantic's errors put in users' words."""
+
+import reprlib
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import Annotated, Any, TypeVar
+
+from pydantic import Field, StrictInt, StringConstraints, TypeAdapter, ValidationError
+from pydantic_core import ErrorDetails
+
+from netcordon.errors import InputError
+
+T = TypeVar("T")
+
+# Far above any real quantity in any unit, yet products and sums of these cannot overflow.
+MAX_AMOUNT = 1e30
+
+Id = StrictInt | Annotated[str, StringConstraints(strict=True, min_length=1)]
+Number = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=-MAX_AMOUNT, le=MAX_AMOUNT)]
+Amount = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=0, le=MAX_AMOUNT)]
+Positive = Annotated[float, Field(strict=True, allow_inf_nan=False, gt=0, le=MAX_AMOUNT)]
+Share = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=0, le=1)]
+
+_UNKNOWN_KEY = {"extra_forbidden", "unexpected_keyword_argument"}
+_EXPECTED = {
+    "float_type": "a number, without quotes or units",
+    "finite_number": "a finite number",
+    "greater_than": "more than {gt:g}",
+    "greater_than_equal": "at least {ge:g}",
+    "less_than_equal": "at most {le:g}",
+    "int_type": "a whole number",
+    "bool_type": "true or false",
+    "string_type": "text",
+    "list_type": "a list, in [brackets]",
+    "tuple_type": "a list, in [brackets]",
+    "dict_type": "an object, in {{braces}}",
+    "dataclass_type": "an object, in {{braces}}",
+    "literal_error": "{expected}",
+}
+
+
+def validate(adapter: TypeAdapter[T], data: object, where: str) -> T:
+    """Return `data` as the adapter's type, or raise an InputError that starts with `where`."""
+    try:
+        return adapter.validate_python(data)
+    except ValidationError as invalid:
+        errors = invalid.errors(include_url=False)
+        # A misspelt key also leaves the right one missing; the misspelling is the cause.
+        error = next((e for e in errors if e["type"] in _UNKNOWN_KEY), errors[0])
+        raise InputError(f"{where}: {_explain(error, data, adapter)}") from None
+
+
+def suggest(word: object, known: Iterable[object]) -> str:
+    """Return "; did you mean 'x'?" for the nearest of `known`, or nothing if none is near."""
+    by_text = {str(name).lower(): name for name in known}
+    nearest = get_close_matches(str(word).lower(), by_text, n=1)
+    return f"; did you mean {by_text[nearest[0]]!r}?" if nearest else ""
+
+
+def index_ids(ids: Iterable[Id], where: str, noun: str) -> dict[str, int]:
+    """Return each id's position, keyed by its text, so that `1` and `"1"` cannot both be used."""
+    index: dict[str, int] = {}
+    for position, name in enumerate(ids):
+        first = index.setdefault(str(name), position)
+        if first != position:
+            raise InputError(
+                f"{where}: the id {name!r} is repeated, in {noun} {first + 1} and {position + 1};"
+                " give each its own (ids that differ only in type count as the same)"
+            )
+    return index
+
+
+def _explain(error: ErrorDetails, data: Any, adapter: TypeAdapter[Any]) -> str:
+    kind, location = error["type"], error["loc"]
+    if kind in _UNKNOWN_KEY or kind == "missing":
+        item, key = _locate(data, location[:-1]), location[-1]
+        if kind == "missing":
+            problem = f"the key {key!r} is missing; add it"
+        else:
+            known = _keys_at(adapter, location[:-1])
+            problem = f"unknown key {key!r}" + (suggest(key, known) or f"; use {', '.join(known)}")
+        return f"{item}: {problem}" if item else problem
+
+    item, context = _locate(data, location) or "the content", error.get("ctx", {})
+    if kind == "too_long":
+        return f"{item} has more than the limit of {context['max_length']:,} entries"
+    if kind == "too_short":
+        return f"{item} needs at least {context['min_length']} entry"
+    if kind == "value_error":
+        return f"{item}: {context['error']}"
+    if location and location[-1] == "int":  # The first branch of Id.
+        expected = "a whole number or text that is not empty"
+    elif kind in _EXPECTED:
+        expected = _EXPECTED[kind].format(**context)
+    else:
+        return f"{item}: {error['msg']}"
+    return f"{item} must be {expected}, not {reprlib.repr(error['input'])}"
+
+
+def _locate(data: Any, location: tuple[int | str, ...]) -> str:
+    """Return a place such as `nodes[2] ('ber'): cpu`, naming items as their author did."""
+    words = ""
+    for step in location:
+        if isinstance(step, int) and isinstance(data, list | tuple) and step < len(data):
+            data = data[step]
+            words += f"[{step}]{_name_of(data)}"
+        elif isinstance(data, dict) and step in data:
+            data = data[step]
+            words += f": {step}" if words else str(step)
+    return words
+
+
+def _name_of(item: object) -> str:
+    if not isinstance(item, dict):
+        return ""
+    names = [item[key] for key in ("id", "name", "source", "target") if key in item]
+    return f" ({' - '.join(map(reprlib.repr, names))})" if names else ""
+
+
+def _keys_at(adapter: TypeAdapter[Any], location: tuple[int | str, ...]) -> list[str]:
+    root = adapter.json_schema()
+
+    def resolve(schema: dict[str, Any]) -> dict[str, Any]:
+        schema = schema.get("anyOf", [schema])[0]
+        return root["$defs"][schema["$ref"].rpartition("/")[2]] if "$ref" in schema else schema
+
+    schema = resolve(root)
+    for step in location:
+        schema = resolve(schema["items"] if isinstance(step, int) else schema["properties"][step])
+    return list(schema["properties"])

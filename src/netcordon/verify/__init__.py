@@ -1,0 +1,1 @@
+"""Plain checks of results, sharing nothing with the kernels that made them."""
