@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Annotated, Any, TypeVar
 
+import numpy as np
 from pydantic import Field, StrictInt, StringConstraints, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
@@ -20,6 +21,7 @@ Number = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=-MAX_AMOUNT
 Amount = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=0, le=MAX_AMOUNT)]
 Positive = Annotated[float, Field(strict=True, allow_inf_nan=False, gt=0, le=MAX_AMOUNT)]
 Share = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=0, le=1)]
+Count = Annotated[int, Field(strict=True, ge=0)]
 
 _UNKNOWN_KEY = {"extra_forbidden", "unexpected_keyword_argument"}
 _EXPECTED = {
@@ -48,6 +50,20 @@ def validate(adapter: TypeAdapter[T], data: object, where: str) -> T:
         # A misspelt key also leaves the right one missing; the misspelling is the cause.
         error = next((e for e in errors if e["type"] in _UNKNOWN_KEY), errors[0])
         raise InputError(f"{where}: {_explain(error, data, adapter)}") from None
+
+
+def check_option(name: str, value: object, kind: Any) -> Any:
+    """Return an argument as the type `kind`, or raise an InputError that names it.
+
+    >>> check_option("rate", 2, Positive)
+    2.0
+    """
+    return validate(TypeAdapter(dict[str, kind]), {name: plain_scalar(value)}, "bad option")[name]
+
+
+def plain_scalar(value: Any) -> Any:
+    """Return a NumPy scalar as the Python value that strict fields take, and others unchanged."""
+    return value.item() if isinstance(value, np.generic) else value
 
 
 def suggest(word: object, known: Iterable[object]) -> str:
@@ -120,7 +136,7 @@ def _name_of(item: object) -> str:
 def _keys_at(adapter: TypeAdapter[Any], location: tuple[int | str, ...]) -> list[str]:
     root = adapter.json_schema()
 
-    def resolve(schema: dict[str, Any]) -> dict[str, Any]:
+    def resolve(schema: dict[str, Any]) -> Any:
         schema = schema.get("anyOf", [schema])[0]
         return root["$defs"][schema["$ref"].rpartition("/")[2]] if "$ref" in schema else schema
 

@@ -29,8 +29,11 @@ def read_text(path: PathLike) -> tuple[str, str]:
         raise InputError(f"{path}, line {line}: not UTF-8 text; save the file as UTF-8") from None
 
 
-def write_files(contents: Mapping[Path, Iterable[str]]) -> None:
-    """Write each file's pieces of text. No file is replaced until all are safely on disk."""
+def write_files(contents: Mapping[Path, Iterable[str]], readable: bool = False) -> None:
+    """Write each file's pieces of text. No file is replaced until all are safely on disk.
+
+    With `readable`, a file that `read_text` would refuse for its size is not written.
+    """
     drafts: dict[Path, Path] = {}
     try:
         for path, pieces in contents.items():
@@ -39,11 +42,19 @@ def write_files(contents: Mapping[Path, Iterable[str]]) -> None:
                 raise InputError(f"{path}: is not a regular file; give the path of a file")
             target.parent.mkdir(parents=True, exist_ok=True)
             drafts[target] = target.with_name(f".{secrets.token_hex(8)}.part")
-            with drafts[target].open("x", encoding="utf-8", newline="") as file:
+            # UTF-8 cannot hold a lone surrogate; its backslash form is also its JSON escape.
+            with drafts[target].open(
+                "x", encoding="utf-8", errors="backslashreplace", newline=""
+            ) as file:
                 if target.exists():
                     drafts[target].chmod(target.stat().st_mode)
                 file.writelines(pieces)
                 file.flush()
+                if readable and drafts[target].stat().st_size > MAX_FILE_BYTES:
+                    raise InputError(
+                        f"{path}: not written, as it would pass the limit of"
+                        f" {MAX_FILE_BYTES >> 20} MB for reading it back; make it smaller"
+                    )
                 os.fsync(file.fileno())
         for target in list(drafts):
             drafts[target].replace(target)

@@ -1,11 +1,16 @@
 """JSON and JSON Lines, with errors that give the line."""
 
 import json
+import os
+import reprlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+import numpy as np
+
 from netcordon.errors import InputError
+from netcordon.formats.files import read_text
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -15,8 +20,15 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return parsed
 
 
+def _encodable(value: object) -> Any:
+    # A graph's own attributes are often arrays, such as the positions from a layout.
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    raise InputError(f"{reprlib.repr(value)} cannot be written as JSON; convert or remove it")
+
+
 _decode = json.JSONDecoder(object_pairs_hook=_object).decode
-_encode = json.JSONEncoder(ensure_ascii=False).encode
+_encode = json.JSONEncoder(ensure_ascii=False, default=_encodable).encode
 
 
 def parse_json(text: str, source: str, line: int | None = None) -> Any:
@@ -42,6 +54,16 @@ def parse_json_lines(text: str, source: str) -> Iterator[tuple[str, Any]]:
     for number, line in enumerate(text.split("\n"), 1):
         if line.strip():
             yield f"line {number}", parse_json(line, source, number)
+
+
+def read_items(source: object, noun: str) -> tuple[Iterator[tuple[str, Any]], str, str | None]:
+    """Return the places and items of a JSON Lines file or an iterable, its name and its digest."""
+    if isinstance(source, str | os.PathLike):
+        text, digest = read_text(source)
+        return parse_json_lines(text, str(source)), str(source), digest
+    if isinstance(source, Mapping) or not isinstance(source, Iterable):
+        raise InputError(f"{noun} must be a path or a list, not {reprlib.repr(source)}")
+    return ((f"item {position}", data) for position, data in enumerate(source)), noun, None
 
 
 def json_lines(documents: Iterable[Any]) -> Iterator[str]:

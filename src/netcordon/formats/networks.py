@@ -1,17 +1,17 @@
 """Networks from files and from NetworkX graphs."""
 
 import os
+import reprlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
-
-import numpy as np
 
 from netcordon.errors import InputError
 from netcordon.formats.files import PathLike, read_text, write_files
 from netcordon.formats.json_text import json_records, parse_json
 from netcordon.network.build import build_network
 from netcordon.network.model import Network
+from netcordon.validation import plain_scalar
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -34,22 +34,27 @@ def read_network(source: NetworkLike) -> Network:
 
 def write_network(network: Network, path: PathLike) -> None:
     """Write a network as canonical node-link JSON."""
-    write_files({Path(path): json_records(network.to_document())})
+    write_files({Path(path): json_records(network.to_document())}, readable=True)
 
 
 def _graph_document(graph: "nx.Graph") -> dict[str, Any]:
     import networkx as nx
 
     if not isinstance(graph, nx.Graph):
-        raise InputError(f"a network is a path, node-link data or a NetworkX graph, not {graph!r}")
+        raise InputError(
+            f"a network is a path, node-link data or a NetworkX graph, not {reprlib.repr(graph)}"
+        )
 
-    def plain(record: Mapping[str, Any]) -> dict[str, Any]:
-        return {k: v.item() if isinstance(v, np.generic) else v for k, v in record.items()}
+    def plain(record: Any) -> Any:
+        if not isinstance(record, Mapping):
+            return record  # For validation to refuse.
+        return {key: plain_scalar(value) for key, value in record.items()}
 
+    trust = graph.graph.get("trust", [])
     return {
         "directed": graph.is_directed(),
         "graph": {key: value for key, value in graph.graph.items() if key != "trust"},
         "nodes": [plain(data | {"id": node}) for node, data in graph.nodes(data=True)],
         "edges": [plain(d | {"source": a, "target": b}) for a, b, d in graph.edges(data=True)],
-        "trust": graph.graph.get("trust", []),
+        "trust": [plain(pair) for pair in trust] if isinstance(trust, list) else trust,
     }

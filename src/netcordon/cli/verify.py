@@ -1,0 +1,24 @@
+"""`netcordon verify`: check anyone's results against the rules."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Typer
+
+from netcordon.cli.options import Colocate, NetworkArgument, RequestsArgument
+
+app = Typer(help="Check a result against the rules, whatever made it.", no_args_is_help=True)
+
+
+@app.command()
+def slices(
+    network: NetworkArgument,
+    requests: RequestsArgument,
+    placements: Annotated[Path, Argument(metavar="PLACEMENTS", help="Placements, as JSON Lines.")],
+    colocate: Colocate = False,
+) -> None:
+    """Replay placements and print their metrics as JSON. Exit 1 if one breaks a rule."""
+    from netcordon.verify.slices import verify_slices
+
+    print(json.dumps(verify_slices(network, requests, placements, colocate), indent=2))
