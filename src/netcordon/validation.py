@@ -4,6 +4,7 @@ import reprlib
 from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Annotated, Any, TypeVar
+from unicodedata import normalize
 
 import numpy as np
 from pydantic import Field, StrictInt, StringConstraints, TypeAdapter, ValidationError
@@ -70,7 +71,12 @@ def suggest(word: object, known: Iterable[object]) -> str:
     """Return "; did you mean 'x'?" for the nearest of `known`, or nothing if none is near."""
     by_text = {str(name).lower(): name for name in known}
     nearest = get_close_matches(str(word).lower(), by_text, n=1)
-    return f"; did you mean {by_text[nearest[0]]!r}?" if nearest else ""
+    if not nearest:
+        return ""
+    name = by_text[nearest[0]]
+    if str(name) != str(word) and normalize("NFC", str(name)) == normalize("NFC", str(word)):
+        return f"; {name!r} looks the same, but its accents are encoded differently; copy that one"
+    return f"; did you mean {name!r}?"
 
 
 def index_ids(ids: Iterable[Id], where: str, noun: str) -> dict[str, int]:

@@ -37,6 +37,8 @@ def parse_json(text: str, source: str, line: int | None = None) -> Any:
     try:
         return _decode(text)
     except json.JSONDecodeError as error:
+        if not text.strip():
+            raise InputError(f"{where}: the file is empty; check the path") from None
         fix = "put one whole object on each line" if line else "correct it there"
         raise InputError(
             f"{source}, line {line or error.lineno}, column {error.colno}:"

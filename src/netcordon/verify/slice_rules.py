@@ -9,7 +9,7 @@ from netcordon.errors import Violation
 from netcordon.formats.placement_lines import PlacedNode, PlacementLine, RoutedLink
 from netcordon.network.model import Indices, Network
 from netcordon.slices.requests import Request, VirtualLink
-from netcordon.validation import Id
+from netcordon.validation import Id, suggest
 from netcordon.verify.ledgers import SLACK
 
 
@@ -84,7 +84,8 @@ class Rules:
 
     def _node(self, name: Id, use: str) -> int:
         if (node := self._network.index.get(str(name))) is None:
-            raise Violation(f"{use} {name!r}, which is not in the network")
+            fix = suggest(name, self._network.ids)
+            raise Violation(f"{use} {name!r}, which is not in the network{fix}")
         if self._network.quarantined[node]:
             raise Violation(f"{use} {name!r}, which is quarantined")
         return node
