@@ -3,7 +3,7 @@
 import reprlib
 from collections.abc import Iterable
 from difflib import get_close_matches
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_type_hints
 from unicodedata import normalize
 
 import numpy as np
@@ -23,6 +23,7 @@ Amount = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=0, le=MAX_A
 Positive = Annotated[float, Field(strict=True, allow_inf_nan=False, gt=0, le=MAX_AMOUNT)]
 Share = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=0, le=1)]
 Count = Annotated[int, Field(strict=True, ge=0)]
+Effort = Annotated[float, Field(strict=True, allow_inf_nan=False, gt=0, le=1000)]
 
 _UNKNOWN_KEY = {"extra_forbidden", "unexpected_keyword_argument"}
 _EXPECTED = {
@@ -60,6 +61,12 @@ def check_option(name: str, value: object, kind: Any) -> Any:
     2.0
     """
     return validate(TypeAdapter(dict[str, kind]), {name: plain_scalar(value)}, "bad option")[name]
+
+
+def check_fields(options: Any) -> None:
+    """Check each field of a frozen dataclass of options against its annotation, in place."""
+    for name, kind in get_type_hints(type(options), include_extras=True).items():
+        object.__setattr__(options, name, check_option(name, getattr(options, name), kind))
 
 
 def plain_scalar(value: Any) -> Any:

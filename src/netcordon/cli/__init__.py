@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from netcordon.cli import generate, verify
+from netcordon.cli import demo, generate, place, verify
 from netcordon.errors import InputError, Violation
 
 app = typer.Typer(
@@ -18,6 +18,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(demo.demo)
+app.command()(place.place)
 app.add_typer(verify.app, name="verify")
 app.add_typer(generate.app, name="generate")
 

@@ -9,3 +9,4 @@ NetworkArgument = Annotated[str, Argument(metavar="NETWORK", help="The network f
 RequestsArgument = Annotated[Path, Argument(metavar="REQUESTS", help="Requests, as JSON Lines.")]
 Seed = Annotated[int, Option(min=0, help="The same seed gives the same result.")]
 Colocate = Annotated[bool, Option("--colocate", help="Let nodes of one request share a host.")]
+Effort = Annotated[float, Option(help="Scales how long the solver searches; 1 is the default.")]

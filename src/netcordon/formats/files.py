@@ -29,6 +29,15 @@ def read_text(path: PathLike) -> tuple[str, str]:
         raise InputError(f"{path}, line {line}: not UTF-8 text; save the file as UTF-8") from None
 
 
+def require_folder(folder: Path) -> None:
+    """Raise an InputError now, and not after a long run, if a folder could not be written to."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
+    if not nearest.is_dir():
+        raise InputError(f"{nearest}: is not a folder; choose another place to write to")
+    if not os.access(nearest, os.W_OK):
+        raise InputError(f"{nearest}: cannot be written to; choose another place")
+
+
 def write_files(contents: Mapping[Path, Iterable[str]], readable: bool = False) -> None:
     """Write each file's pieces of text. No file is replaced until all are safely on disk.
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -43,6 +44,11 @@ class Network:
     """One line for each thing that was merged, dropped or derived while reading."""
     digest: str | None = None
     """The SHA-256 of the file that it was read from."""
+
+    @cached_property
+    def has_latency(self) -> bool:
+        """Whether any link's latency is known."""
+        return not np.isnan(self.latency).all()
 
     def require_cpu(self) -> None:
         """Raise an InputError unless every node has a CPU capacity."""

@@ -56,7 +56,7 @@ class Request:
 
 
 RequestLike = Request | Mapping[str, Any]
-Cause = Literal["cpu", "bandwidth", "hosts", "latency", "trust", "congestion", "search"]
+Cause = Literal["cpu", "bandwidth", "hosts", "latency", "trust", "capacity", "search", "reserved"]
 
 
 @dataclass(frozen=True, slots=True)

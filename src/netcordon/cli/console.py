@@ -1,0 +1,64 @@
+"""What commands show while they work, all of it on standard error."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from time import monotonic
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from netcordon.network.model import Network
+
+_QUIET_SECONDS = 1.0
+_REDRAW_SECONDS = 0.2
+_LOG_SECONDS = 5.0
+
+
+def note(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def load_network(source: str) -> "Network":
+    """Read a network, and report what was merged, dropped or derived on the way."""
+    from netcordon.formats.networks import read_network
+
+    network = read_network(source)
+    for line in network.notes:
+        note(f"{source}: {line}")
+    return network
+
+
+@contextmanager
+def working(task: str) -> Iterator[Callable[[int, int], None]]:
+    """Announce compilation, and yield a callback that shows progress once a run proves long.
+
+    A terminal gets a bar; a log gets a line every few seconds.
+    """
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from netcordon.compiled import on_first_compile
+
+    bar = Progress(console=Console(stderr=True), transient=True, auto_refresh=False)
+    row = bar.add_task(task)
+    due: float | None = None
+
+    def advance(done: int, total: int) -> None:
+        nonlocal due
+        now = monotonic()
+        if due is None:
+            due = now + _QUIET_SECONDS
+        elif now >= due and bar.console.is_terminal:
+            due = now + _REDRAW_SECONDS
+            bar.start()
+            bar.update(row, completed=done, total=total, refresh=True)
+        elif now >= due:
+            due = now + _LOG_SECONDS
+            note(f"{task}: {done:,} of {total:,}")
+
+    try:
+        with on_first_compile(lambda: note("Compiling for this machine; later runs skip this ...")):
+            yield advance
+    finally:
+        if bar.live.is_started:
+            bar.stop()

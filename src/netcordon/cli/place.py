@@ -1,0 +1,74 @@
+"""`netcordon place`: decide a stream of slice requests."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from netcordon.cli.console import load_network, working
+from netcordon.cli.options import Colocate, Effort, NetworkArgument, RequestsArgument, Seed
+
+if TYPE_CHECKING:
+    from netcordon.slices.simulation import PlacementResult
+
+
+def place(
+    network: NetworkArgument,
+    requests: RequestsArgument,
+    out: Annotated[
+        Path, Option(metavar="DIR", help="The folder for placements.jsonl and summary.json.")
+    ],
+    solver: Annotated[
+        str, Option(help="search, greedy, exact, grc, nrm, random, or your own module:function.")
+    ] = "search",
+    seed: Seed = 0,
+    colocate: Colocate = False,
+    effort: Effort = 1.0,
+    isolation: Annotated[
+        float, Option(help="Higher spends more bandwidth to keep slices apart; 0 ignores damage.")
+    ] = 1.0,
+    reserve: Annotated[
+        bool, Option(help="When congested, decline slices that would crowd out several others.")
+    ] = True,
+    time_limit: Annotated[
+        float | None, Option(metavar="SECONDS", help="Limit the search for each request.")
+    ] = None,
+) -> None:
+    """Place slice requests on a network, in arrival order."""
+    import netcordon
+    from netcordon.formats.files import require_folder
+
+    require_folder(out)
+    physical, workload = load_network(network), netcordon.read_requests(requests)
+    with working("Placing") as progress:
+        result = netcordon.place(
+            physical,
+            workload,
+            solver=solver,
+            seed=seed,
+            colocate=colocate,
+            effort=effort,
+            isolation=isolation,
+            reserve=reserve,
+            time_limit=time_limit,
+            progress=progress,
+        )
+    netcordon.write_placements(result, out)
+    print(describe(result))
+    print(f"Wrote {out / 'placements.jsonl'} and {out / 'summary.json'}")
+
+
+def describe(result: "PlacementResult") -> str:
+    """Return a run's summary for a person to read."""
+    total, refusals = len(result.decisions), result.refusals
+    lines = [
+        f"Accepted {total - sum(refusals.values()):,} of {total:,} slices ({result.acceptance:.1%})"
+        f" with {result.solver}, in {result.solve_seconds:.3f} s",
+        f"  Revenue   {result.revenue:,.0f}, or {result.revenue_to_cost:.3f} per unit of cost",
+        f"  Damage    flooding the worst node takes down {result.damage['worst_transit']:.1%} of"
+        f" active slices; an average node, {result.damage['mean_transit']:.1%}",
+    ]
+    if refusals:
+        causes = ", ".join(f"{count:,} {cause}" for cause, count in refusals.items())
+        lines.append(f"  Refused   {causes}")
+    return "\n".join(lines)

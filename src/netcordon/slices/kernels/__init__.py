@@ -1,0 +1,1 @@
+"""The compiled core of slice placement. Every solver works through these kernels."""

@@ -1,0 +1,34 @@
+"""The slice solvers, by name, and what it takes to be one."""
+
+from collections.abc import Callable
+from typing import Any
+
+from netcordon.plugins import find_solver
+from netcordon.slices.draft import Draft
+from netcordon.slices.refusals import Refusal
+
+Solver = Callable[[Draft], Refusal | None]
+"""Places every function of the draft to accept its request, or leaves it unfinished to refuse.
+
+A solver that keeps state is a class: it is made once with the draft, then called for each request.
+"""
+
+SolverLike = str | Solver | type[Any]
+
+SOLVERS = {
+    "search": f"{__name__}.search:Search",
+    "greedy": f"{__name__}.search:Greedy",
+    "exact": f"{__name__}.exact:Exact",
+    "grc": f"{__name__}.ranking:grc",
+    "nrm": f"{__name__}.ranking:nrm",
+    "random": f"{__name__}.ranking:random",
+}
+
+
+def start_solver(solver: SolverLike, draft: Draft) -> tuple[str, Solver]:
+    """Return a solver's name, and the solver ready to be called."""
+    name, found = find_solver(solver, SOLVERS)
+    if isinstance(found, type):
+        return name, found(draft)
+    draft.compile()
+    return name, found

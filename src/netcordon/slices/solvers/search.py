@@ -1,0 +1,127 @@
+"""The default solver, and its one-pass form."""
+
+from math import ceil, inf, log2
+from time import perf_counter
+from typing import NamedTuple
+
+import numpy as np
+
+from netcordon.compiled import compile_for
+from netcordon.slices.draft import Draft
+from netcordon.slices.kernels import beam
+from netcordon.slices.kernels.workspace import MAX_ENTRIES, MAX_WIDTH, new_beam
+from netcordon.slices.refusals import Refusal, Resources, narrow
+from netcordon.slices.requests import MAX_VIRTUAL_NODES
+from netcordon.slices.solvers.reserve import Reserve
+
+_NO_NOISE = np.ones(MAX_VIRTUAL_NODES)
+
+
+class Reach(NamedTuple):
+    """How far one search looks; `kernels.workspace.REACH` explains the fields."""
+
+    roots: int
+    starts: int
+    shortlist: int
+    branch: int
+    spread: float
+    horizon: int
+    margin: float
+
+
+_ONE_PASS = Reach(roots=32, starts=2, shortlist=6, branch=2, spread=3, horizon=3, margin=inf)
+_USUAL = Reach(roots=200, starts=64, shortlist=30, branch=4, spread=7, horizon=12, margin=7.0)
+_WIDE = Reach(roots=2000, starts=256, shortlist=240, branch=16, spread=inf, horizon=12, margin=inf)
+
+_WIDTH = 12
+_RETRY_WIDTH = 40
+_PROBE_WIDTH = 6
+
+
+class BeamSearch:
+    """Runs the beam kernel on one draft."""
+
+    def __init__(self, draft: Draft) -> None:
+        self.draft = draft
+        self._beam = new_beam(len(draft.network.ids), draft.rng)
+        self._reach: Reach | None = None
+        self._kernel = compile_for(beam.search, draft.state, self._beam, _NO_NOISE, 1, True)
+
+    def run(self, width: float, reach: Reach, again: bool = False) -> bool:
+        """Search, and return whether the draft is now whole.
+
+        `again` searches in another order of functions, and keeps the best of this request's runs.
+        """
+        if reach is not self._reach:
+            self._beam.reach[0] = self._reach = reach
+        size = len(self.draft.demand.cpu)
+        noise = self.draft.rng.uniform(0.5, 1.5, size) if again else _NO_NOISE
+        # Entries that are later pushed out of their level take up room too.
+        most = min(MAX_WIDTH, MAX_ENTRIES // (16 * size))
+        return self._kernel(self.draft.state, self._beam, noise, min(ceil(width), most), not again)
+
+    def dead_end(self) -> Refusal:
+        """Describe where the furthest failed run stopped."""
+        request = self.draft.request
+        depth, stuck = self._beam.progress[["depth", "stuck"]][0].item()
+        within = " within the request's limits" if self.draft.demand.is_limited else ""
+        return Refusal(
+            "search",
+            f"no placement found: with {depth} of {len(request.nodes)} nodes placed, no host for"
+            f" node {request.nodes[stuck].id!r} had both the CPU and paths to its peers{within}",
+        )
+
+
+class Greedy:
+    """Puts each function on its cheapest host, and never goes back."""
+
+    def __init__(self, draft: Draft) -> None:
+        self._search = BeamSearch(draft)
+        # One pass cannot recover from a host that proves too weak, so it seeks out the hubs.
+        draft.state.header["thrift"] = -2
+
+    def __call__(self, draft: Draft) -> Refusal | None:
+        return None if self._search.run(1, _ONE_PASS) else self._search.dead_end()
+
+
+class Search:
+    """Beam search, repeated in other orders when it fails or when much is at stake."""
+
+    def __init__(self, draft: Draft) -> None:
+        self._search = BeamSearch(draft)
+        self._empty = BeamSearch(Draft(draft.network, draft.options))
+        self._reserve = Reserve(draft)
+
+    def __call__(self, draft: Draft) -> Refusal | None:
+        stay = self._reserve.observe(draft.demand)
+        if self._find(draft, stay):
+            return self._reserve.judge(stay) if draft.options.reserve else None
+        refusal = self._search.dead_end()
+        self._empty.draft.start(draft.demand)
+        if draft.state.header["active"][0] > 0 and self._empty.run(_PROBE_WIDTH, _USUAL):
+            self._reserve.note_blocked()
+            return Refusal("capacity", f"{refusal.reason}; it would fit if other slices left")
+        return refusal
+
+    def _find(self, draft: Draft, stay: float) -> bool:
+        effort, search = draft.options.effort, self._search
+        deadline = perf_counter() + (draft.options.time_limit or inf)
+        # A better placement pays for as long as the slice stays, so long stays get more search.
+        found = search.run(_WIDTH * effort * (0.4 + 0.6 * min(stay, 2)), _USUAL)
+        if found and stay > 1.5 and perf_counter() < deadline:
+            search.run(_WIDTH * effort, _USUAL, again=True)
+        if found:
+            return True
+
+        retries = [_USUAL] * max(0, 1 + round(log2(effort)))
+        if draft.demand.is_limited:
+            # Limits can leave only hosts far from where the search looked; this finds them.
+            domains = narrow(draft.demand, Resources.of(draft, empty=False))
+            if isinstance(domains, Refusal):
+                return False
+            draft.restrict({f: np.flatnonzero(hosts) for f, hosts in enumerate(domains)})
+            retries.append(_WIDE)
+        return any(
+            perf_counter() < deadline and search.run(_RETRY_WIDTH * effort, reach, again=True)
+            for reach in retries
+        )
