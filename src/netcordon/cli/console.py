@@ -19,7 +19,10 @@ def note(text: str) -> None:
 
 
 def load_network(source: str) -> "Network":
-    """Read a network, and report what was merged, dropped or derived on the way."""
+    """Read a network, and report what was merged, dropped or derived on the way.
+
+    Commands use `network_source.with_network`, which also gives them the capacity options.
+    """
     from netcordon.formats.networks import read_network
 
     network = read_network(source)

@@ -5,8 +5,16 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-NetworkArgument = Annotated[str, Argument(metavar="NETWORK", help="The network file.")]
-RequestsArgument = Annotated[Path, Argument(metavar="REQUESTS", help="Requests, as JSON Lines.")]
+NetworkArgument = Annotated[
+    str,
+    Argument(
+        metavar="NETWORK",
+        help="A JSON, GML, GraphML or CSV file, a folder of CSVs or from Virne, or topohub:KEY.",
+    ),
+]
+RequestsArgument = Annotated[
+    Path, Argument(metavar="REQUESTS", help="Requests, as JSON Lines or a Virne dataset.")
+]
 Seed = Annotated[int, Option(min=0, help="The same seed gives the same result.")]
 Colocate = Annotated[bool, Option("--colocate", help="Let nodes of one request share a host.")]
 Effort = Annotated[float, Option(help="Scales how long the solver searches; 1 is the default.")]

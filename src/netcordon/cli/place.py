@@ -5,15 +5,17 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from netcordon.cli.console import load_network, working
-from netcordon.cli.options import Colocate, Effort, NetworkArgument, RequestsArgument, Seed
+from netcordon.cli.console import working
+from netcordon.cli.network_source import NetworkSource, with_network
+from netcordon.cli.options import Colocate, Effort, RequestsArgument, Seed
 
 if TYPE_CHECKING:
     from netcordon.slices.simulation import PlacementResult
 
 
+@with_network
 def place(
-    network: NetworkArgument,
+    network: NetworkSource,
     requests: RequestsArgument,
     out: Annotated[
         Path, Option(metavar="DIR", help="The folder for placements.jsonl and summary.json.")
@@ -39,7 +41,7 @@ def place(
     from netcordon.formats.files import require_folder
 
     require_folder(out)
-    physical, workload = load_network(network), netcordon.read_requests(requests)
+    physical, workload = network.load(), netcordon.read_requests(requests)
     with working("Placing") as progress:
         result = netcordon.place(
             physical,

@@ -6,14 +6,16 @@ from typing import Annotated
 
 from typer import Argument, Typer
 
-from netcordon.cli.options import Colocate, NetworkArgument, RequestsArgument
+from netcordon.cli.network_source import NetworkSource, with_network
+from netcordon.cli.options import Colocate, RequestsArgument
 
 app = Typer(help="Check a result against the rules, whatever made it.", no_args_is_help=True)
 
 
 @app.command()
+@with_network
 def slices(
-    network: NetworkArgument,
+    network: NetworkSource,
     requests: RequestsArgument,
     placements: Annotated[Path, Argument(metavar="PLACEMENTS", help="Placements, as JSON Lines.")],
     colocate: Colocate = False,
@@ -21,4 +23,4 @@ def slices(
     """Replay placements and print their metrics as JSON. Exit 1 if one breaks a rule."""
     from netcordon.verify.slices import verify_slices
 
-    print(json.dumps(verify_slices(network, requests, placements, colocate), indent=2))
+    print(json.dumps(verify_slices(network.load(), requests, placements, colocate), indent=2))

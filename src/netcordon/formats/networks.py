@@ -11,6 +11,8 @@ from netcordon.formats.files import PathLike, read_text, write_files
 from netcordon.formats.json_text import json_records, parse_json
 from netcordon.network.build import build_network
 from netcordon.network.model import Network
+from netcordon.network.supply import supply
+from netcordon.ranges import RangeLike
 from netcordon.validation import plain_scalar
 
 if TYPE_CHECKING:
@@ -19,11 +21,22 @@ if TYPE_CHECKING:
 NetworkLike: TypeAlias = "Network | PathLike | Mapping[str, Any] | nx.Graph"
 
 
-def read_network(source: NetworkLike) -> Network:
+def read_network(
+    source: NetworkLike,
+    *,
+    cpu: RangeLike | None = None,
+    bandwidth: RangeLike | None = None,
+    lan: float | None = None,
+    seed: int = 0,
+) -> Network:
     """Return the network in a node-link JSON file, in node-link data or in a NetworkX graph.
 
     A graph's trust is the list `graph.graph["trust"]`, with the records of the file format.
     """
+    return supply(_read(source), cpu=cpu, bandwidth=bandwidth, lan=lan, seed=seed)
+
+
+def _read(source: NetworkLike) -> Network:
     if isinstance(source, Network):
         return source
     if isinstance(source, str | os.PathLike):

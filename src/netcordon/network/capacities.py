@@ -36,8 +36,7 @@ class Capacities:
     def fill(self, data: Mapping[str, Any]) -> dict[str, Any]:
         """Return canonical node-link data with what it lacks drawn; given values are kept."""
         self.check_size(len(data["nodes"]))
-        # One stream each, so that changing one range leaves the other draws as they were.
-        cpu_rng, bandwidth_rng, trust_rng = np.random.default_rng(self.seed).spawn(3)
+        cpu_rng, bandwidth_rng, trust_rng = streams(self.seed)
         filled = dict(data)
         filled["nodes"] = _fill(data["nodes"], "cpu", self.cpu, cpu_rng)
         filled["edges"] = _fill(data["edges"], "bandwidth", self.bandwidth, bandwidth_rng)
@@ -67,6 +66,11 @@ def capacities(
         None if trust is None else check_range("trust", trust, Share, fractional=True),
         check_option("seed", seed, Count),
     )
+
+
+def streams(seed: int) -> list[np.random.Generator]:
+    """Return generators for CPU, bandwidth and trust, so that no range moves another's draws."""
+    return np.random.default_rng(seed).spawn(3)
 
 
 def _fill(

@@ -43,7 +43,9 @@ class Network:
     notes: tuple[str, ...] = ()
     """One line for each thing that was merged, dropped or derived while reading."""
     digest: str | None = None
-    """The SHA-256 of the file that it was read from."""
+    """The SHA-256 of the file that it was read from, or one over all of a folder's files."""
+    supplied: Mapping[str, Any] = field(default_factory=dict)
+    """The options that filled it in: `read_network(source, **supplied)` gives it again."""
 
     @cached_property
     def has_latency(self) -> bool:
@@ -55,7 +57,8 @@ class Network:
         if len(missing := np.flatnonzero(np.isnan(self.cpu))):
             raise InputError(
                 f"{self.source}: node {self.ids[missing[0]]!r} has no 'cpu' ({len(missing)} of"
-                f" {len(self.ids)} nodes lack it); add it, with 0 for a node that hosts nothing"
+                f" {len(self.ids)} nodes lack it); add it, with 0 for a node that hosts nothing,"
+                " or give --cpu a number or a range such as 50..100"
             )
 
     def require_bandwidth(self) -> None:
@@ -64,7 +67,8 @@ class Network:
             a, b = (self.ids[end] for end in self.links[missing[0]])
             raise InputError(
                 f"{self.source}: link {a!r} - {b!r} has no 'bandwidth' ({len(missing)} of"
-                f" {len(self.links)} links lack it); add it, in Mbit/s"
+                f" {len(self.links)} links lack it); add it, in Mbit/s, or give --bandwidth a"
+                " number or a range such as 50..100"
             )
 
     def to_document(self) -> dict[str, Any]:
