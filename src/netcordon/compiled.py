@@ -100,5 +100,5 @@ class _FolderCache(FunctionCache):  # type: ignore[misc]
 
 @cache
 def _source_digest(folder: Path) -> str:
-    sources = [Path(__file__), *sorted(folder.glob("*.py"))]
+    sources = [Path(__file__), Path(__file__).with_name("heap.py"), *sorted(folder.glob("*.py"))]
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()

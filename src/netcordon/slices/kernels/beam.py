@@ -3,8 +3,8 @@
 from math import inf
 
 from netcordon.compiled import Records, inline, inner, kernel
+from netcordon.heap import pop, push
 from netcordon.slices.kernels.candidates import choose_order, least_cost, rank_hosts
-from netcordon.slices.kernels.heap import pop, push
 from netcordon.slices.kernels.moves import place, put, take_hop, undo
 from netcordon.slices.kernels.outlook import outlook
 from netcordon.slices.kernels.state import NONE, State

@@ -3,7 +3,7 @@
 from math import inf
 
 from netcordon.compiled import Record, Records, inline, inner
-from netcordon.slices.kernels.heap import push
+from netcordon.heap import push
 from netcordon.slices.kernels.outlook import could_serve, open_ties, shortfall
 from netcordon.slices.kernels.prices import host_price
 from netcordon.slices.kernels.state import NONE, State

@@ -8,7 +8,7 @@ if it is quicker, so a path within the limit is not missed.
 from math import inf
 
 from netcordon.compiled import Record, inline
-from netcordon.slices.kernels.heap import pop, push
+from netcordon.heap import pop, push
 from netcordon.slices.kernels.prices import link_price, transit_price
 from netcordon.slices.kernels.rules import room
 from netcordon.slices.kernels.state import NONE, SLACK, State

@@ -1,0 +1,1 @@
+"""Micro-segmentation: services, their utility, plans, solvers and maintenance."""

@@ -1,0 +1,1 @@
+"""The compiled core of segmentation. Every solver measures plans with these kernels."""

@@ -1,0 +1,107 @@
+"""Services: chains of steps, each needing a provider of one type."""
+
+from dataclasses import dataclass, field
+from ipaddress import ip_network
+from typing import Annotated, Literal
+
+from pydantic import (
+    AfterValidator,
+    ConfigDict,
+    Field,
+    StrictInt,
+    StrictStr,
+    TypeAdapter,
+    with_config,
+)
+
+from netcordon.errors import InputError
+from netcordon.validation import Amount, Id, Positive, Share, index_ids, validate
+
+MAX_SERVICES = 200
+MAX_STEPS = 50
+
+_checked = with_config(ConfigDict(extra="forbid", revalidate_instances="always"))
+
+
+def _cidr(text: str) -> str:
+    ip_network(text)
+    return text
+
+
+@_checked
+@dataclass(frozen=True)
+class Threshold:
+    """The trust that requests demand of a hop, as a normal distribution."""
+
+    mean: Share = 0.5
+    sd: Positive = 0.15
+
+
+@_checked
+@dataclass(frozen=True)
+class Step:
+    """One stage of a service: `work` in GFLOP, then `payload` in Mbit to the next stage."""
+
+    type: Id
+    work: Amount | None = None
+    payload: Amount | None = None
+    port: Annotated[StrictInt, Field(ge=1, le=65535)] | None = None
+    protocol: Literal["tcp", "udp", "sctp"] = "tcp"
+    threshold: Threshold = Threshold()
+
+
+@_checked
+@dataclass(frozen=True)
+class Service:
+    """A chain of steps. Without `max_latency` (ms), it is planned on trust and fan-out alone."""
+
+    name: Id
+    steps: Annotated[tuple[Step, ...], Field(min_length=1, max_length=MAX_STEPS)]
+    max_latency: Positive | None = None
+    min_trust: Share = 0.5
+    alpha: tuple[Amount, Amount, Amount] = (1.0, 5.0, 1.0)
+    """The utility's weights on speed, on the number of chains, and on even trust."""
+    weight: Positive = 1.0
+    max_fanout: Annotated[StrictInt, Field(ge=1)] | None = None
+    clients: tuple[Annotated[StrictStr, AfterValidator(_cidr)], ...] = ()
+
+
+@_checked
+@dataclass(frozen=True)
+class _Document:
+    services: Annotated[tuple[Service, ...], Field(min_length=1, max_length=MAX_SERVICES)]
+
+
+@dataclass(frozen=True)
+class Catalog:
+    """Validated services with distinct names, in the order given."""
+
+    services: tuple[Service, ...]
+    source: str = "services"
+    digest: str | None = field(default=None, repr=False)
+
+
+_DOCUMENT = TypeAdapter(_Document)
+
+
+def build_catalog(data: object, source: str = "services", digest: str | None = None) -> Catalog:
+    """Validate the content of a services file."""
+    services = validate(_DOCUMENT, data, source).services
+    index_ids((service.name for service in services), source, "services")
+    for service in services:
+        _require_whole_timing(service, f"{source}: service {service.name!r}")
+    return Catalog(services, source, digest)
+
+
+def _require_whole_timing(service: Service, where: str) -> None:
+    """Refuse half a latency model, since a limit that is not applied would go unnoticed."""
+    steps = service.steps
+    keys = {"max_latency": service.max_latency}
+    keys |= {f"steps[{i}]: work": step.work for i, step in enumerate(steps)}
+    keys |= {f"steps[{i}]: payload": step.payload for i, step in enumerate(steps[:-1])}
+    missing = [key for key, value in keys.items() if value is None]
+    if 0 < len(missing) < len(keys):
+        raise InputError(
+            f"{where}: {missing[0]} is missing; add it (0 is a valid work or payload), or leave out"
+            " every work, payload and max_latency to plan on trust alone"
+        )
