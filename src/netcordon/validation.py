@@ -1,7 +1,7 @@
 """Field types that the models share, and Pydantic's errors put in users' words."""
 
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 from typing import Annotated, Any, TypeVar, get_type_hints
 from unicodedata import normalize
@@ -13,6 +13,7 @@ from pydantic_core import ErrorDetails
 from netcordon.errors import InputError
 
 T = TypeVar("T")
+Location = tuple[int | str, ...]
 
 # Far above any real quantity in any unit, yet products and sums of these cannot overflow.
 MAX_AMOUNT = 1e30
@@ -43,15 +44,19 @@ _EXPECTED = {
 }
 
 
-def validate(adapter: TypeAdapter[T], data: object, where: str) -> T:
-    """Return `data` as the adapter's type, or raise an InputError that starts with `where`."""
+def validate(adapter: TypeAdapter[T], data: object, where: str | Callable[[Location], str]) -> T:
+    """Return `data` as the adapter's type, or raise an InputError that starts with `where`.
+
+    A function as `where` is given the keys and positions that lead to the fault.
+    """
     try:
         return adapter.validate_python(data)
     except ValidationError as invalid:
         errors = invalid.errors(include_url=False)
         # A misspelt key also leaves the right one missing; the misspelling is the cause.
         error = next((e for e in errors if e["type"] in _UNKNOWN_KEY), errors[0])
-        raise InputError(f"{where}: {_explain(error, data, adapter)}") from None
+        place = where if isinstance(where, str) else where(error["loc"])
+        raise InputError(f"{place}: {_explain(error, data, adapter)}") from None
 
 
 def check_option(name: str, value: object, kind: Any) -> Any:
@@ -126,7 +131,7 @@ def _explain(error: ErrorDetails, data: Any, adapter: TypeAdapter[Any]) -> str:
     return f"{item} must be {expected}, not {reprlib.repr(error['input'])}"
 
 
-def _locate(data: Any, location: tuple[int | str, ...]) -> str:
+def _locate(data: Any, location: Location) -> str:
     """Return a place such as `nodes[2] ('ber'): cpu`, naming items as their author did."""
     words = ""
     for step in location:
@@ -146,7 +151,7 @@ def _name_of(item: object) -> str:
     return f" ({' - '.join(map(reprlib.repr, names))})" if names else ""
 
 
-def _keys_at(adapter: TypeAdapter[Any], location: tuple[int | str, ...]) -> list[str]:
+def _keys_at(adapter: TypeAdapter[Any], location: Location) -> list[str]:
     root = adapter.json_schema()
 
     def resolve(schema: dict[str, Any]) -> Any:

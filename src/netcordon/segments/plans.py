@@ -6,6 +6,8 @@ from typing import Any, Literal
 
 from netcordon.validation import Id
 
+MEASURES = ("utility", "chains", "success", "latency", "worst_latency", "imbalance")
+
 
 @dataclass(frozen=True)
 class Segment:
@@ -38,6 +40,11 @@ class Edit:
     service: Id
     action: Literal["add", "remove"]
     ends: tuple[Id, ...]
+
+    def to_document(self) -> dict[str, Any]:
+        keys = ("node",) if len(self.ends) == 1 else ("source", "target")
+        ends = dict(zip(keys, self.ends, strict=True))
+        return {"service": self.service, "action": self.action, **ends}
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,14 @@
 """Services: chains of steps, each needing a provider of one type."""
 
+import reprlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from ipaddress import ip_network
+from ipaddress import ip_interface, ip_network
 from typing import Annotated, Literal
 
 from pydantic import (
     AfterValidator,
+    BeforeValidator,
     ConfigDict,
     Field,
     StrictInt,
@@ -15,7 +18,7 @@ from pydantic import (
 )
 
 from netcordon.errors import InputError
-from netcordon.validation import Amount, Id, Positive, Share, index_ids, validate
+from netcordon.validation import Amount, Id, Location, Positive, Share, validate
 
 MAX_SERVICES = 200
 MAX_STEPS = 50
@@ -24,8 +27,31 @@ _checked = with_config(ConfigDict(extra="forbid", revalidate_instances="always")
 
 
 def _cidr(text: str) -> str:
-    ip_network(text)
+    try:
+        block = ip_network(text, strict=False)
+    except ValueError:
+        raise ValueError(f"{text!r} is not a CIDR such as 10.0.0.0/24 or 2001:db8::/32") from None
+    if "%" in text:
+        raise ValueError(f"{text!r} names a zone, which a firewall rule cannot; leave it out")
+    if (host := ip_interface(text).ip) != block.network_address:
+        raise ValueError(f"{text!r} has host bits set; write {block}, or {host} for that one host")
     return text
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def _three_weights(value: object) -> object:
+    if not isinstance(value, list | tuple) or len(value) != 3:
+        raise ValueError(
+            "give three weights, on speed, chains and even trust, such as [1, 5, 1],"
+            f" not {reprlib.repr(value)}"
+        )
+    return value
+
+
+_Cidr = Annotated[StrictStr, AfterValidator(_cidr)]
 
 
 @_checked
@@ -59,11 +85,16 @@ class Service:
     steps: Annotated[tuple[Step, ...], Field(min_length=1, max_length=MAX_STEPS)]
     max_latency: Positive | None = None
     min_trust: Share = 0.5
-    alpha: tuple[Amount, Amount, Amount] = (1.0, 5.0, 1.0)
+    alpha: Annotated[tuple[Amount, Amount, Amount], BeforeValidator(_three_weights)] = (
+        1.0,
+        5.0,
+        1.0,
+    )
     """The utility's weights on speed, on the number of chains, and on even trust."""
     weight: Positive = 1.0
     max_fanout: Annotated[StrictInt, Field(ge=1)] | None = None
-    clients: tuple[Annotated[StrictStr, AfterValidator(_cidr)], ...] = ()
+    clients: Annotated[tuple[_Cidr, ...], BeforeValidator(_listed)] = ()
+    """The CIDRs that may call the first step."""
 
 
 @_checked
@@ -84,12 +115,21 @@ class Catalog:
 _DOCUMENT = TypeAdapter(_Document)
 
 
-def build_catalog(data: object, source: str = "services", digest: str | None = None) -> Catalog:
-    """Validate the content of a services file."""
-    services = validate(_DOCUMENT, data, source).services
-    index_ids((service.name for service in services), source, "services")
-    for service in services:
-        _require_whole_timing(service, f"{source}: service {service.name!r}")
+def build_catalog(
+    data: object,
+    source: str = "services",
+    digest: str | None = None,
+    place: Callable[[Location], str] | None = None,
+) -> Catalog:
+    """Validate the content of a services file. `place` gives messages the line of an item."""
+    services = validate(_DOCUMENT, data, place or source).services
+    names = set()
+    for position, service in enumerate(services):
+        where = f"{place(('services', position)) if place else source}: service {service.name!r}"
+        if str(service.name) in names:
+            raise InputError(f"{where}: an earlier service has this name; give each its own")
+        names.add(str(service.name))
+        _require_whole_timing(service, where)
     return Catalog(services, source, digest)
 
 
