@@ -60,9 +60,11 @@ def test_a_directed_link_listed_both_ways_is_taken_once_at_the_lower_capacity():
     assert document["edges"] == [link(bandwidth=4)]
 
 
-def test_merging_with_an_unknown_quantity_gives_an_unknown():
-    document, _ = canonical(edges=[link(bandwidth=1, latency=1), link()])
-    assert document["edges"] == [link()]
+def test_merging_with_an_unknown_link_keeps_the_known_capacity_but_promises_no_latency():
+    edges = [link(bandwidth=1, latency=1), link(), link(target=7), link(target=7)]
+    document, notes = canonical(edges=edges)
+    assert document["edges"] == [link(bandwidth=1), link(target=7)]
+    assert notes[-1] == "merged links that count only their parts of known capacity: 1"
 
 
 def test_disputed_trust_takes_the_lower_value():

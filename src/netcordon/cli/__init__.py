@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from netcordon.cli import demo, generate, place, verify
+from netcordon.cli import convert, demo, generate, inspect, place, verify
 from netcordon.errors import InputError, Violation
 
 app = typer.Typer(
@@ -20,6 +20,8 @@ app = typer.Typer(
 )
 app.command()(demo.demo)
 app.command()(place.place)
+app.command()(inspect.inspect)
+app.command()(convert.convert)
 app.add_typer(verify.app, name="verify")
 app.add_typer(generate.app, name="generate")
 

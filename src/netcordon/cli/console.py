@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from netcordon.network.model import Network
@@ -18,14 +18,11 @@ def note(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
-def load_network(source: str) -> "Network":
-    """Read a network, and report what was merged, dropped or derived on the way.
-
-    Commands use `network_source.with_network`, which also gives them the capacity options.
-    """
+def load_network(source: str, **options: Any) -> "Network":
+    """Read a network, and report what was merged, dropped, derived or supplied on the way."""
     from netcordon.formats.networks import read_network
 
-    network = read_network(source)
+    network = read_network(source, **options)
     for line in network.notes:
         note(f"{source}: {line}")
     return network

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from netcordon.cli.console import note
+from netcordon.cli.console import load_network
 from netcordon.cli.options import NetworkArgument
 
 if TYPE_CHECKING:
@@ -37,20 +37,16 @@ class NetworkSource:
     ] = 0
 
     def load(self) -> "Network":
-        """Read the network, and report what was merged, dropped, derived or supplied."""
-        from netcordon.formats.networks import read_network
+        """Read the network with these options, and print its notes."""
         from netcordon.ranges import parse_range
 
-        network = read_network(
+        return load_network(
             self.source,
             cpu=None if self.cpu is None else parse_range("cpu", self.cpu),
             bandwidth=None if self.bandwidth is None else parse_range("bandwidth", self.bandwidth),
             lan=self.lan,
             seed=self.capacity_seed,
         )
-        for line in network.notes:
-            note(f"{self.source}: {line}")
-        return network
 
 
 def with_network(command: Callable[..., None]) -> Callable[..., None]:

@@ -29,6 +29,29 @@ def read_text(path: PathLike) -> tuple[str, str]:
         raise InputError(f"{path}, line {line}: not UTF-8 text; save the file as UTF-8") from None
 
 
+def is_folder(path: PathLike) -> bool:
+    """Return whether a path is a folder, leaving any other fault for `read_text` to explain."""
+    return os.path.isdir(path)  # noqa: PTH112  (Path.is_dir raises on a name that is too long.)
+
+
+class FolderReader:
+    """Reads several files as one input, with one digest."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._digests: dict[str, str] = {}
+
+    def read(self, path: Path) -> str:
+        text, self._digests[path.relative_to(self._folder).as_posix()] = read_text(path)
+        return text
+
+    @property
+    def digest(self) -> str:
+        """The SHA-256 of what `sha256sum` prints for the files read, in order of name."""
+        listing = "".join(f"{self._digests[name]}  {name}\n" for name in sorted(self._digests))
+        return hashlib.sha256(os.fsencode(listing)).hexdigest()
+
+
 def require_folder(folder: Path) -> None:
     """Raise an InputError now, and not after a long run, if a folder could not be written to."""
     nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))

@@ -29,6 +29,7 @@ def _encodable(value: object) -> Any:
 
 _decode = json.JSONDecoder(object_pairs_hook=_object).decode
 _encode = json.JSONEncoder(ensure_ascii=False, default=_encodable).encode
+ascii_json = json.JSONEncoder(default=_encodable).encode
 
 
 def parse_json(text: str, source: str, line: int | None = None) -> Any:

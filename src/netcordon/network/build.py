@@ -8,6 +8,7 @@ from pydantic import Field, StrictBool, TypeAdapter
 from typing_extensions import TypedDict
 
 from netcordon.errors import InputError
+from netcordon.network.derive import derive_bandwidth, derive_latency
 from netcordon.network.model import Floats, Indices, Network
 from netcordon.validation import Amount, Id, Share, index_ids, suggest, validate
 
@@ -64,12 +65,13 @@ def build_network(data: Any, source: str = "network", digest: str | None = None)
     positions = {name: position for position, name in enumerate(ids)}
 
     notes: list[str] = []
+    ends = _ends(edges, positions, f"{source}: {key}")
+    bandwidth, latency = _column(edges, "bandwidth"), _column(edges, "latency")
+    # From `data`, as the validated records have lost their other keys.
+    derive_bandwidth(bandwidth, data.get(key, []), f"{source}: link", notes)
+    derive_latency(latency, data.get(key, []), data["nodes"], ends, notes)
     links, bandwidth, latency = _simple_links(
-        _ends(edges, positions, f"{source}: {key}"),
-        _column(edges, "bandwidth"),
-        _column(edges, "latency"),
-        document.get("directed", False),
-        notes,
+        ends, bandwidth, latency, document.get("directed", False), notes
     )
     trust_pairs, trust_values = _mutual_trust(
         _ends(trust, positions, f"{source}: trust"), _column(trust, "trust"), notes
@@ -139,10 +141,21 @@ def _simple_links(
         if len(first) < len(ends):
             notes.append(f"{note}: {len(ends) - len(first)}")
             ends = ends[first]
-            bandwidth = _combine(capacity, bandwidth, group, np.inf if pairs_directions else 0.0)
+            bandwidth = _merge_capacities(capacity, bandwidth, group, notes)
             # Traffic may take any of the merged links, so only the slowest can be promised.
             latency = _combine(np.maximum, latency, group, 0.0)
     return ends, bandwidth, latency
+
+
+def _merge_capacities(how: np.ufunc, values: Floats, group: Indices, notes: list[str]) -> Floats:
+    """Combine each group's known capacities, so that none is lost to an unknown beside it."""
+    known = ~np.isnan(values)
+    merged = np.full(group.max() + 1, np.nan)
+    merged[group[known]] = 0 if how is np.add else np.inf
+    how.at(merged, group[known], values[known])
+    if partial := np.count_nonzero(~np.isnan(merged[np.unique(group[~known])])):
+        notes.append(f"merged links that count only their parts of known capacity: {partial}")
+    return merged
 
 
 def _mutual_trust(ends: Indices, trust: Floats, notes: list[str]) -> tuple[Indices, Floats]:

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from netcordon.errors import InputError
+from netcordon.network.geography import KM_PER_MS
 from netcordon.validation import suggest
 
 TOPOHUB_PREFIX = "topohub:"
-KM_PER_MS = 200  # Light in fibre.
 
 
 def topohub_data(key: str) -> dict[str, Any]:

@@ -13,7 +13,8 @@ from pydantic import Field
 from netcordon.errors import InputError
 from netcordon.network.build import MAX_LINKS, MAX_NODES, build_network
 from netcordon.network.capacities import DEFAULT_CAPACITY, capacities
-from netcordon.network.catalog import KM_PER_MS, TOPOHUB_PREFIX, topohub_data
+from netcordon.network.catalog import TOPOHUB_PREFIX, topohub_data
+from netcordon.network.geography import KM_PER_MS
 from netcordon.network.model import Floats, Indices, Network
 from netcordon.ranges import RangeLike
 from netcordon.validation import Count, Number, check_option

@@ -52,13 +52,14 @@ class Network:
         """Whether any link's latency is known."""
         return not np.isnan(self.latency).all()
 
-    def require_cpu(self) -> None:
-        """Raise an InputError unless every node has a CPU capacity."""
-        if len(missing := np.flatnonzero(np.isnan(self.cpu))):
+    def require_cpu(self, nodes: Indices | slice = slice(None)) -> None:
+        """Raise an InputError unless these nodes, by default all, have a CPU capacity."""
+        if len(missing := np.arange(len(self.ids))[nodes][np.isnan(self.cpu[nodes])]):
             raise InputError(
                 f"{self.source}: node {self.ids[missing[0]]!r} has no 'cpu' ({len(missing)} of"
                 f" {len(self.ids)} nodes lack it); add it, with 0 for a node that hosts nothing,"
                 " or give --cpu a number or a range such as 50..100"
+                + ("; links need --bandwidth too" if np.isnan(self.bandwidth).any() else "")
             )
 
     def require_bandwidth(self) -> None:

@@ -10,6 +10,8 @@ from netcordon.network.model import Network
 from netcordon.ranges import Range, RangeLike, check_range
 from netcordon.validation import Count, Positive, check_option
 
+NO_LINKS = "no links are listed; --lan MBITS joins all nodes by one switch"
+
 
 def supply(
     network: Network,
@@ -68,7 +70,7 @@ def _with_switch(network: Network, speed: float) -> Network:
         bandwidth=np.append(network.bandwidth, np.full(hosts, speed)),
         latency=np.append(network.latency, np.full(hosts, np.nan)),
         notes=(
-            *network.notes,
+            *(note for note in network.notes if note != NO_LINKS),
             f"nodes joined to a new switch {name!r} at {speed:g} Mbit/s: {hosts}",
         ),
     )
