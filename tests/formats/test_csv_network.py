@@ -93,6 +93,12 @@ def test_latency_comes_from_a_distance_or_from_coordinates(read):
     assert network.latency.tolist() == pytest.approx([111.195 / 200, 2], abs=1e-5)
 
 
+def test_a_footer_or_a_name_typed_two_ways_is_reported(read):
+    notes = read("id,type\na,web\nb,Web\nExported in May\n").notes
+    assert "only an id, read as nodes, such as 'Exported in May'" in notes[0]
+    assert "the types 'web' and 'Web' look alike" in notes[1]
+
+
 def test_what_is_nearly_a_known_name_is_reported(read):
     notes = read(nodes="id,quarantied\na,yes\n", trusts="").notes
     assert "did you mean 'trust.csv'?" in notes[0]
@@ -104,6 +110,7 @@ def test_what_is_nearly_a_known_name_is_reported(read):
     [
         ("", "the file is empty"),
         ("web1,host,8\nweb2,host,8\n", "no header row names 'id'"),
+        ("target,bandwidth\na,1\n", "no header row names 'source', 'target'"),
         ("id,cpu\n", "has no rows of nodes"),
         ("id,cpu,CPU\n", "line 1: 2 columns are named 'cpu'"),
         ("id,cpu\n\na,8 cores\n", "line 3: cpu '8 cores' is not a number"),

@@ -12,7 +12,7 @@ from netcordon.errors import InputError
 @with_network
 def convert(
     network: NetworkSource,
-    target: Annotated[Path | None, Argument(metavar="[OUT]", help="The same as --out.")] = None,
+    target: Annotated[Path | None, Argument(metavar="OUT", help="The same as --out.")] = None,
     out: Annotated[
         Path | None,
         Option(metavar="PATH", help="A .json or .graphml file, or else a folder for CSV tables."),

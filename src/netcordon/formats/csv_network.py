@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from netcordon.errors import InputError
-from netcordon.formats.csv_nodes import NODE_COLUMNS, node_records, read_nodes
+from netcordon.formats.csv_nodes import NODE_COLUMNS, doubts, node_records, read_nodes
 from netcordon.formats.csv_table import AMOUNT, SHARE, Column, Table, find_header, read_table
 from netcordon.formats.csv_text import csv_lines
 from netcordon.formats.files import FolderReader
@@ -35,7 +35,11 @@ _FILES = {"nodes.csv": "nodes", "links.csv": "links", "edges.csv": "links", "tru
 
 def parse_csv(text: str, source: str, digest: str) -> Network:
     """Return the network in one table: of links if it has their columns, and else of hosts."""
-    kind = "links" if find_header(text, *_TABLES["links"]) else "nodes"
+    # With no header for either, the message should be about the kind that it is nearer to.
+    half = not find_header(text, *_TABLES["nodes"]) and any(
+        find_header(text, _LINK_COLUMNS, [end]) for end in _ENDS
+    )
+    kind = "links" if half or find_header(text, *_TABLES["links"]) else "nodes"
     return _network({kind: read_table(text, source, *_TABLES[kind])}, {}, source, digest, [])
 
 
@@ -74,6 +78,7 @@ def _network(
         nodes, scores = [{"id": name} for name in typed_names(list(names))], None
     if not nodes:
         raise InputError(f"{source}: has no rows of nodes under its header; add them")
+    notes += doubts(nodes, scores)
     ids = {str(node["id"]): node["id"] for node in nodes}
     if "trust" in tables:
         tables["trust"].filled("trust")

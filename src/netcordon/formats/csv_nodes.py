@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -54,6 +55,26 @@ def read_nodes(table: Table) -> tuple[list[dict[str, Any]], Floats | None]:
     ]
     nodes = restore_nodes(nodes, [table.where(row) for row in range(len(nodes))])
     return nodes, None if np.isnan(scores).all() else scores
+
+
+def doubts(nodes: Sequence[Mapping[str, Any]], scores: Floats | None) -> list[str]:
+    """Return notes on nodes that are valid but may be slips: a footer, or a name typed two ways."""
+    notes = []
+    bare = [
+        node["id"]
+        for row, node in enumerate(nodes)
+        if len(node) == 1 and (scores is None or np.isnan(scores[row]))
+    ]
+    if 0 < len(bare) < len(nodes):
+        notes.append(f"rows with only an id, read as nodes, such as {bare[-1]!r}: {len(bare)}")
+    for key in ("id", "type"):
+        spellings: dict[str, str] = {}
+        for name in (str(node[key]) for node in nodes if key in node):
+            loose = normalize("NFKC", name).casefold().rstrip(".")
+            if (first := spellings.setdefault(loose, name)) != name:
+                notes.append(f"the {key}s {first!r} and {name!r} look alike, but are kept apart")
+                break
+    return notes
 
 
 def _values(table: Table, name: str) -> Sequence[Any]:
