@@ -33,15 +33,17 @@ class Draft:
         min_trust = NONE if demand.request.min_trust is None else demand.request.min_trust
         moves.load(self.state, demand.cpu, demand.links, float(min_trust))
         if demand.choices:
-            self.restrict(demand.choices)
+            self._list_choices(demand.choices)
 
-    def restrict(self, choices: Mapping[int, Indices]) -> None:
-        """Replace the functions' lists of hosts with these sorted ones, which must be subsets."""
-        listed, functions = 0, self.state.functions
-        for function, hosts in (self.demand.choices | dict(choices)).items():
-            functions["first_choice"][function], functions["choices"][function] = listed, len(hosts)
-            self.state.choices["node"][listed : listed + len(hosts)] = hosts
-            listed += len(hosts)
+    def restrict(self, is_allowed: Flags) -> None:
+        """Keep the functions to the hosts marked in a (functions, hosts) array, in this request."""
+        shape = len(self.demand.cpu), len(self.network.ids)
+        if is_allowed.shape != shape:
+            raise ValueError(f"the array must have the shape {shape}, not {is_allowed.shape}")
+        choices = dict(enumerate(map(np.flatnonzero, is_allowed)))
+        for function, hosts in self.demand.choices.items():
+            choices[function] = np.intersect1d(choices[function], hosts)
+        self._list_choices(choices)
 
     def compile(self) -> None:
         """Load or compile the kernels behind `open_hosts` and `assign` now, not at first use."""
@@ -95,6 +97,13 @@ class Draft:
     def undo(self) -> None:
         """Take back the latest `assign` that succeeded."""
         manual.step_back(self.state)
+
+    def _list_choices(self, choices: Mapping[int, Indices]) -> None:
+        listed, functions = 0, self.state.functions
+        for function, hosts in choices.items():
+            functions["first_choice"][function], functions["choices"][function] = listed, len(hosts)
+            self.state.choices["node"][listed : listed + len(hosts)] = hosts
+            listed += len(hosts)
 
     # Kernels do not check bounds, so nothing unchecked may reach them.
     def _function(self, function: int) -> int:

@@ -56,7 +56,7 @@ class Bookings:
         self.draft = Draft(network, options)
         self.solver_name, self._solver = start_solver(solver, self.draft)
         self._claims = records(MAX_VIRTUAL_NODES + MAX_HOPS, CLAIM)
-        self._capacity = Resources.of(self.draft, empty=True)
+        self._capacity = Resources(self.draft, is_empty=True)
         self._close = compile_for(ledger.close, self.draft.state, self._claims, True)
         self._release = compile_for(ledger.release, self.draft.state, self._claims)
 
@@ -78,7 +78,7 @@ class Bookings:
         """Prefer a proof to the solver's own account."""
         if isinstance(refusal, Refusal) and refusal.cause == "reserved":
             return refusal
-        if isinstance(now := narrow(demand, Resources.of(self.draft, empty=False)), Refusal):
+        if isinstance(now := narrow(demand, Resources(self.draft, is_empty=False)), Refusal):
             ever = narrow(demand, self._capacity)
             return ever if isinstance(ever, Refusal) else now
         if isinstance(refusal, Refusal):

@@ -1,21 +1,22 @@
 """Why a request does not fit: proofs by narrowing down the hosts that each function could take."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from math import inf
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from netcordon.network.model import Flags, Floats, Indices, Network
+from netcordon.network.model import Flags, Floats, Indices
 from netcordon.slices.demand import Demand
 from netcordon.slices.draft import Draft
 from netcordon.slices.requests import Cause
 
 # More than the tolerance of the rules, so that a proof holds for anyone's placement.
 _SLACK = 1 + 2e-9
-_ROUNDS = 3
+_MOST_REVISIONS = 400
 _FEW_HOSTS = 256
+_NEARLY_ALL = 0.9
 
 
 class Refusal(NamedTuple):
@@ -27,23 +28,23 @@ class _Proved(Exception):
     """Carries the Refusal out of the narrowing."""
 
 
-@dataclass(frozen=True)
 class Resources:
     """The capacity that a proof is about: all of the network's, or what is free now."""
 
-    network: Network
-    cpu: Floats
-    bandwidth: Floats
-    colocate: bool
-    is_empty: bool
-
-    @classmethod
-    def of(cls, draft: Draft, empty: bool) -> "Resources":
-        cpu, bandwidth = (
-            part["capacity"] * _SLACK - (0 if empty else part["used"])
+    def __init__(self, draft: Draft, is_empty: bool, slack: float = _SLACK) -> None:
+        self._draft, self.is_empty = draft, is_empty
+        self.network, self.colocate = draft.network, draft.options.colocate
+        self.cpu: Floats
+        self.bandwidth: Floats
+        self.cpu, self.bandwidth = (
+            part["capacity"] * slack - (0 if is_empty else part["used"])
             for part in (draft.state.nodes, draft.state.links)
         )
-        return cls(draft.network, cpu, bandwidth, draft.options.colocate, empty)
+
+    @cached_property
+    def stated(self) -> "Resources":
+        """The same without the tolerance, for the figures in reasons."""
+        return Resources(self._draft, self.is_empty, slack=1)
 
     @cached_property
     def strength(self) -> Floats:
@@ -66,8 +67,8 @@ class Resources:
 def narrow(demand: Demand, resources: Resources) -> Flags | Refusal:
     """Return the hosts that each function could still take, or the proof that one has none.
 
-    No host of a valid placement is ever ruled out. The cost is O(functions x nodes), plus a few
-    shortest-path searches for each link if the request limits hosts, latency or trust.
+    No host of a valid placement is ever ruled out. The cost is O(functions x nodes), plus a
+    bounded number of shortest-path searches if the request limits hosts, latency or trust.
     """
     try:
         domains = _hosts_with_cpu(demand, resources)
@@ -94,8 +95,8 @@ def _hosts_with_cpu(demand: Demand, resources: Resources) -> Flags:
             raise _Proved("hosts", f"node {node.id!r} has no allowed host that is not quarantined")
         raise _Proved(
             "cpu",
-            f"node {node.id!r} needs {node.cpu:g} CPU; {resources.most} on any allowed host is"
-            f" {_shown(resources.cpu[allowed[function]].max())}",
+            f"node {node.id!r} needs {node.cpu:.10g} CPU; {resources.most} on any allowed host is"
+            f" {_shown(resources.stated.cpu[allowed[function]].max(), node.cpu)}",
         )
     return domains
 
@@ -109,8 +110,8 @@ def _require_distinct_hosts(demand: Demand, domains: Flags) -> None:
         names = ", ".join(crowd[:5]) + (", ..." if len(crowd) > 5 else "")
         raise _Proved(
             "hosts",
-            f"{len(crowd)} nodes ({names}) need a host each, and only {available[short[0]]} can"
-            " take any of them; colocation would let them share",
+            f"{len(crowd)} nodes ({names}) need a host each without colocation, and only"
+            f" {available[short[0]]} can take any of them",
         )
 
 
@@ -121,36 +122,45 @@ def _require_links(demand: Demand, resources: Resources, domains: Flags) -> None
     for end in ("source", "target"):
         np.add.at(total, links[end], links["bandwidth"])
         np.maximum.at(heaviest, links[end], links["bandwidth"])
-    for needed, offered, what in (
-        (heaviest, resources.widest, "on one link"),
-        (total, resources.strength, "over all its links"),
+    for needed, offer, what in (
+        (heaviest, attrgetter("widest"), "on one link"),
+        (total, attrgetter("strength"), "over all its links"),
     ):
-        fits = domains & (offered >= needed[:, None])
+        fits = domains & (offer(resources) >= needed[:, None])
         if (function := _first_empty(fits)) is not None:
-            name, best = demand.request.nodes[function].id, offered[domains[function]].max()
-            found = f"{resources.most} at any host that could take it is {_shown(best)}"
+            need, best = needed[function], offer(resources.stated)[domains[function]].max()
+            found = f"{resources.most} at any host that could take it is {_shown(best, need)}"
             raise _Proved(
                 "bandwidth",
-                f"node {name!r} needs {needed[function]:g} Mbit/s {what};"
-                f" {found if best >= 0 else 'no host that could take it has a link'}",
+                f"node {demand.request.nodes[function].id!r} needs {need:.10g} Mbit/s {what};"
+                f" {found if best > -1 else 'no host that could take it has a usable link'}",
             )
         domains &= fits
 
 
 def _propagate(demand: Demand, resources: Resources, domains: Flags) -> None:
     """Keep the hosts that some host of each peer trusts and can reach."""
-    for _ in range(_ROUNDS):
-        before = np.count_nonzero(domains)
-        for edge, (source, target, bandwidth, limit) in enumerate(demand.links.tolist()):
-            if source != target:
-                link = demand.request.edges[edge]
-                name = f"link {link.source!r} - {link.target!r}"
-                for near, far in ((source, target), (target, source)):
-                    if (min_trust := demand.request.min_trust) is not None:
-                        _keep_trusted(resources, domains[near], domains[far], min_trust, name)
-                    _keep_reachable(resources, domains[near], domains[far], bandwidth, limit, name)
-        if np.count_nonzero(domains) == before:
-            return
+    peers: list[list[tuple[int, int]]] = [[] for _ in domains]
+    for edge, (source, target) in enumerate(demand.links[["source", "target"]].tolist()):
+        if source != target:
+            peers[source].append((target, edge))
+            peers[target].append((source, edge))
+    sizes, waiting, revisions = domains.sum(axis=1), set(range(len(domains))), 0
+    while waiting:
+        # The function with the fewest hosts rules out the most.
+        near = min(waiting, key=lambda function: (sizes[function], function))
+        waiting.remove(near)
+        for far, edge in peers[near]:
+            if (revisions := revisions + 1) > _MOST_REVISIONS:
+                return
+            link, (*_, bandwidth, limit) = demand.request.edges[edge], demand.links[edge].item()
+            name = f"link {link.source!r} - {link.target!r}"
+            if (min_trust := demand.request.min_trust) is not None:
+                _keep_trusted(resources, domains[near], domains[far], min_trust, name)
+            _keep_reachable(resources, domains[near], domains[far], bandwidth, limit, name)
+            if (left := np.count_nonzero(domains[far])) < sizes[far]:
+                sizes[far] = left
+                waiting.add(far)
 
 
 def _keep_trusted(resources: Resources, near: Flags, far: Flags, least: float, name: str) -> None:
@@ -159,7 +169,9 @@ def _keep_trusted(resources: Resources, near: Flags, far: Flags, least: float, n
     trusted[pairs[:, ::-1][near[pairs]]] = True
     far &= trusted
     if not far.any():
-        raise _Proved("trust", f"{name} needs trust {least:g}; no two hosts that fit it have that")
+        raise _Proved(
+            "trust", f"{name} needs trust {least:.10g}; no two hosts that fit it have that"
+        )
 
 
 def _keep_reachable(
@@ -168,7 +180,7 @@ def _keep_reachable(
     wide = resources.bandwidth >= bandwidth
     latency = resources.network.latency if limit < inf else np.ones(len(wide))
     usable = wide & ~np.isnan(latency)
-    if np.count_nonzero(near) <= _FEW_HOSTS:
+    if np.count_nonzero(near) <= max(_FEW_HOSTS, _NEARLY_ALL * len(near) if limit < inf else 0):
         delay = _delays(resources, resources.network.links[usable], latency[usable], near)
     else:  # So many origins rule out little, and a search from them covers the network.
         delay = np.full(len(far), 0.0 if resources.colocate else latency[usable].min(initial=inf))
@@ -176,14 +188,14 @@ def _keep_reachable(
     far &= (delay <= limit * _SLACK) & (delay < inf)
     if far.any():
         return
-    room = f"{bandwidth:g} Mbit/s{'' if resources.is_empty else ' free'}"
+    room = f"{bandwidth:.10g} Mbit/s{'' if resources.is_empty else ' free'}"
     if quickest == inf:
         known = " and a known latency" if limit < inf else ""
         raise _Proved("bandwidth", f"{name} has no path with {room}{known} between possible hosts")
     raise _Proved(
         "latency",
-        f"{name} allows {limit:g} ms; the quickest path with {room} between possible hosts takes"
-        f" at least {quickest:g}",
+        f"{name} allows {limit:.10g} ms; the quickest path with {room} between possible hosts takes"
+        f" at least {quickest:.10g}",
     )
 
 
@@ -206,5 +218,6 @@ def _first_empty(domains: Flags) -> int | None:
     return None if has_host.all() else int(has_host.argmin())
 
 
-def _shown(amount: float) -> str:
-    return f"{max(amount, 0):g}"
+def _shown(amount: float, need: float) -> str:
+    """Return an amount that falls short of a need, without the rounding errors of running sums."""
+    return f"{amount:.10g}" if amount > 1e-9 * need else "0"

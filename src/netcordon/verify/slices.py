@@ -158,4 +158,4 @@ def _sums(usage: Usage, position: int, demands: list[tuple[int, float]]) -> str:
 
 
 def _ratio(part: float, whole: float) -> float:
-    return part / whole if whole else 0.0
+    return part / (whole or 1)

@@ -11,6 +11,7 @@ from netcordon.slices.kernels.walk import next_label, start_walk
 from netcordon.slices.kernels.workspace import WALKS, Beam
 
 _OWN_WEIGHT = 0.3
+_TIE_BREAK = 1e-9
 _PINNED = 3
 # Once it has found a host, a search for more gives up after this many nodes for each one wanted.
 _PATIENCE = 8
@@ -20,17 +21,21 @@ _PATIENCE = 8
 def choose_order(state: State, beam: Beam, noise: Records) -> None:
     """Order the functions so that each is the one most heavily tied to those before it.
 
-    Those with hardly a choice of host go first, so that the rest gather around them.
+    Those with hardly a choice of host go first, so that the rest gather around them. That
+    leaves gaps to close between them, which a search that must `grow` avoids.
     """
-    size = state.header[0].size
+    size, grow = state.header[0].size, beam.reach[0].grow
     for f in range(size):
-        beam.order[f], beam.pull[f] = f, _OWN_WEIGHT * state.functions[f].weight
+        beam.order[f], beam.pull[f] = (
+            f,
+            (_TIE_BREAK if grow else _OWN_WEIGHT) * state.functions[f].weight,
+        )
     for position in range(size):
         best, best_key = position, (inf, inf)
         for other in range(position, size):
             f = beam.order[other]
             choices = state.functions[f].choices
-            is_urgent = choices != NONE and (choices <= _PINNED or position == 0)
+            is_urgent = choices != NONE and (position == 0 or (choices <= _PINNED and not grow))
             key = (float(choices) if is_urgent else inf, -beam.pull[f] * noise[f])
             if key < best_key:
                 best, best_key = other, key

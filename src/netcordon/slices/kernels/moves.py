@@ -4,7 +4,13 @@ from math import inf
 
 from netcordon.compiled import Record, Records, inline, inner, kernel
 from netcordon.slices.kernels.paths import find_path
-from netcordon.slices.kernels.prices import host_price, link_price, transit_price, update_prices
+from netcordon.slices.kernels.prices import (
+    host_price,
+    link_price,
+    snap,
+    transit_price,
+    update_prices,
+)
 from netcordon.slices.kernels.rules import room
 from netcordon.slices.kernels.state import NONE, State
 
@@ -125,7 +131,7 @@ def add_tie(state: State, function: int, peer: int, edge: int, link: Record, uni
         slot -= 1
     tie = state.ties[slot]
     tie.peer, tie.edge, tie.max_latency = peer, edge, link.max_latency
-    tie.bandwidth, tie.weight = link.bandwidth, max(link.bandwidth / unit, LEAST_WEIGHT)
+    tie.bandwidth, tie.weight = link.bandwidth, max(snap(link.bandwidth / unit), LEAST_WEIGHT)
     wanted.end_tie += 1
     wanted.bandwidth += tie.bandwidth
     wanted.weight += tie.weight

@@ -17,6 +17,13 @@ SHARING = 0.65
 NEW_PEAK = 1.5
 # What a hop is expected to add, with its transit node, when its path is not known yet.
 EXTRA_HOP = 2.5
+_GRID = 2.0**28
+
+
+@inline
+def snap(ratio: float) -> float:
+    """Round to about seven decimals, so that rounding errors, which vary by unit, break no ties."""
+    return (ratio + _GRID) - _GRID
 
 
 @inline
@@ -28,15 +35,14 @@ def link_price(state: State, link: Record, bandwidth: float) -> float:
     # A tight fit is cheaper, so wide links stay whole for the demands that need them.
     before = (link.capacity - held) * state.header[0].per_scrap
     looseness = before * max(before - bandwidth * state.header[0].per_scrap, 0.0)
-    price: float = 1 + CONGESTION * load * load + FRAGMENTATION * looseness / (1 + looseness)
-    return price
+    return snap(link.toll + CONGESTION * load * load + FRAGMENTATION * looseness / (1 + looseness))
 
 
 @inline
 def hubness(state: State, node: Record) -> float:
     """Return 0 to 1 for how much bandwidth a node has left. Only such nodes suit large slices."""
     spare: float = max(node.spare, 0.0)
-    return spare / (spare + float(state.header[0].mean_strength))
+    return snap(spare / (spare + state.header[0].mean_strength))
 
 
 @inline

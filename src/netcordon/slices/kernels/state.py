@@ -6,6 +6,7 @@ import numpy as np
 from numpy import float64, int32, int64
 
 from netcordon.compiled import Records, layout, records
+from netcordon.heap import QUEUED
 from netcordon.network.model import Network, adjacency
 from netcordon.slices.requests import MAX_VIRTUAL_LINKS, MAX_VIRTUAL_NODES
 
@@ -46,6 +47,7 @@ LINK = layout(
     used=float64,
     taken=float64,
     per_capacity=float64,
+    toll=float64,  # The least price: 1, unless a search raises it to try other paths.
     latency=float64,  # Infinite if unknown.
     users=int32,
     source=int32,
@@ -74,7 +76,6 @@ MOVE = layout(function=int32, peak=int32, first_hop=int32, before=float64)
 HOP = layout(edge=int32, link=int32, node=int32, peak=int32, bandwidth=float64, before=float64)
 # One way to reach a node in a walk. Under a latency limit, a node may have several.
 LABEL = layout(cost=float64, delay=float64, node=int32, link=int32, parent=int32)
-QUEUED = layout(cost=float64, item=int32)
 # What an accepted slice holds: first CPU for each function, then bandwidth for each hop.
 CLAIM = layout(node=int32, link=int32, edge=int32, amount=float64)
 # For one count per node: its total, its largest value, and both summed over arrivals.
@@ -132,6 +133,7 @@ def new_state(network: Network, colocate: bool, isolation: float) -> State:
     is_shut = network.quarantined[network.links].any(axis=1)
     links["capacity"] = np.where(is_shut, -1, network.bandwidth)
     links["per_capacity"] = 1 / np.maximum(network.bandwidth, 1e-300)
+    links["toll"] = 1
     links["latency"] = np.nan_to_num(network.latency, nan=np.inf)
 
     usable = np.flatnonzero(~is_shut)

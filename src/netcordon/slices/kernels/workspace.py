@@ -6,7 +6,8 @@ import numpy as np
 from numpy import float64, int32, int64
 
 from netcordon.compiled import Records, layout, records
-from netcordon.slices.kernels.state import HOP, QUEUED
+from netcordon.heap import QUEUED
+from netcordon.slices.kernels.state import HOP
 from netcordon.slices.requests import MAX_VIRTUAL_NODES
 
 MAX_WIDTH = 2**16
@@ -23,6 +24,7 @@ REACH = layout(
     spread=float64,  # Hosts that cost this much more than the best are not looked for.
     horizon=int64,  # Unplaced functions whose cost is guessed.
     margin=float64,  # Entries that score this much worse than their level's best are dropped.
+    grow=np.bool_,  # Whether each function must be a peer of an earlier one, where it can be.
 )
 PROGRESS = layout(
     width=int64,

@@ -28,7 +28,8 @@ SOLVERS = {
 def start_solver(solver: SolverLike, draft: Draft) -> tuple[str, Solver]:
     """Return a solver's name, and the solver ready to be called."""
     name, found = find_solver(solver, SOLVERS)
-    if isinstance(found, type):
-        return name, found(draft)
-    draft.compile()
-    return name, found
+    is_class = isinstance(found, type)
+    # Our own classes compile just what they use.
+    if not (is_class and solver in SOLVERS):
+        draft.compile()
+    return name, found(draft) if is_class else found

@@ -37,7 +37,7 @@ class Exact:
                 f"request {draft.request.id!r} needs {size:,} variables, over the exact solver's"
                 f" limit of {MAX_VARIABLES:,}; use the solver 'search'"
             )
-        resources = Resources.of(draft, empty=False)
+        resources = Resources(draft, is_empty=False)
         if isinstance(domains := narrow(demand, resources), Refusal):
             return domains
         for margin in _MARGINS:

@@ -51,11 +51,17 @@ def _adjacent(count: int, ends: Indices, bandwidth: Floats) -> Floats:
     return np.bincount(ends.ravel(), np.repeat(bandwidth, 2), count).astype(np.float64)
 
 
+def _rounded(scores: Floats) -> Floats:
+    """Keep ties as ties, whatever rounding errors the units bring."""
+    rounded: Floats = (scores / (scores.max() or 1)).round(10)
+    return rounded
+
+
 def _match(draft: Draft, rank: Rank) -> Refusal | None:
     links = draft.demand.links
     ends = np.column_stack([links["source"], links["target"]])
-    need = rank(draft.demand.cpu, ends, links["bandwidth"])
-    offer = rank(draft.free_cpu, draft.network.links, draft.free_bandwidth)
+    need = _rounded(rank(draft.demand.cpu, ends, links["bandwidth"]))
+    offer = _rounded(rank(draft.free_cpu, draft.network.links, draft.free_bandwidth))
     for function in np.argsort(-need, kind="stable"):
         name, is_open = draft.request.nodes[function].id, draft.open_hosts(function)
         if not is_open.any():

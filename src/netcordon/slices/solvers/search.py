@@ -1,6 +1,7 @@
 """The default solver, and its one-pass form."""
 
-from math import ceil, inf, log2
+from collections.abc import Iterator
+from math import ceil, inf, log2, sqrt
 from time import perf_counter
 from typing import NamedTuple
 
@@ -27,15 +28,21 @@ class Reach(NamedTuple):
     spread: float
     horizon: int
     margin: float
+    grow: bool = False
 
 
 _ONE_PASS = Reach(roots=32, starts=2, shortlist=6, branch=2, spread=3, horizon=3, margin=inf)
 _USUAL = Reach(roots=200, starts=64, shortlist=30, branch=4, spread=7, horizon=12, margin=7.0)
 _WIDE = Reach(roots=2000, starts=256, shortlist=240, branch=16, spread=inf, horizon=12, margin=inf)
+_GROWING = _WIDE._replace(grow=True)
 
 _WIDTH = 12
 _RETRY_WIDTH = 40
 _PROBE_WIDTH = 6
+# On a network of up to this many nodes, runs are so quick that a refusal is worth many of them.
+_SMALL = 20
+_SHAKES_IF_SMALL, _SHAKES = 16, 2
+_HIGHEST_TOLL = 16.0
 
 
 class BeamSearch:
@@ -59,6 +66,15 @@ class BeamSearch:
         # Entries that are later pushed out of their level take up room too.
         most = min(MAX_WIDTH, MAX_ENTRIES // (16 * size))
         return self._kernel(self.draft.state, self._beam, noise, min(ceil(width), most), not again)
+
+    def shake(self, width: float, reach: Reach) -> bool:
+        """Search again under random tolls, since one link's cheapest path may block another's."""
+        tolls = self.draft.state.links["toll"]
+        tolls[:] = _HIGHEST_TOLL ** self.draft.rng.random(len(tolls))
+        try:
+            return self.run(width, reach, again=True)
+        finally:
+            tolls[:] = 1
 
     def dead_end(self) -> Refusal:
         """Describe where the furthest failed run stopped."""
@@ -110,18 +126,28 @@ class Search:
         found = search.run(_WIDTH * effort * (0.4 + 0.6 * min(stay, 2)), _USUAL)
         if found and stay > 1.5 and perf_counter() < deadline:
             search.run(_WIDTH * effort, _USUAL, again=True)
-        if found:
-            return True
+        retries = self._retries(draft)
+        while not found and perf_counter() < deadline:
+            if (outcome := next(retries, None)) is None:
+                break
+            found = outcome
+        return found
 
-        retries = [_USUAL] * max(0, 1 + round(log2(effort)))
-        if draft.demand.is_limited:
+    def _retries(self, draft: Draft) -> Iterator[bool]:
+        """Yield the outcomes of ever more thorough runs."""
+        search, effort = self._search, draft.options.effort
+        width, is_small = _RETRY_WIDTH * effort, len(draft.network.ids) <= _SMALL
+        is_thorough = draft.demand.is_limited or is_small
+        if is_thorough:
             # Limits can leave only hosts far from where the search looked; this finds them.
-            domains = narrow(draft.demand, Resources.of(draft, empty=False))
+            domains = narrow(draft.demand, Resources(draft, is_empty=False))
             if isinstance(domains, Refusal):
-                return False
-            draft.restrict({f: np.flatnonzero(hosts) for f, hosts in enumerate(domains)})
-            retries.append(_WIDE)
-        return any(
-            perf_counter() < deadline and search.run(_RETRY_WIDTH * effort, reach, again=True)
-            for reach in retries
-        )
+                return
+            draft.restrict(domains)
+        for _ in range(1 + round(log2(effort))):
+            yield search.run(width, _USUAL, again=True)
+        if is_thorough:
+            for reach in (_GROWING, _WIDE):
+                yield search.run(width, reach, again=True)
+            for shake in range(round((_SHAKES_IF_SMALL if is_small else _SHAKES) * sqrt(effort))):
+                yield search.shake(width, _WIDE if shake % 2 else _GROWING)
