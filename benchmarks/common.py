@@ -1,0 +1,57 @@
+"""What the benchmarks share: intervals, Markdown tables, and timing a whole process."""
+
+import statistics
+import subprocess
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from os import environ
+from typing import NamedTuple
+
+from scipy import stats
+
+# A child's peak memory starts from its parent's, so a bare interpreter stands between the two.
+_TIMER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+code = subprocess.call(sys.argv[1:])
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+sys.exit(code)
+"""
+
+
+class Process(NamedTuple):
+    seconds: float
+    megabytes: float
+    output: str
+
+
+def interval(values: Sequence[float], digits: int = 3) -> str:
+    """Return the mean with the half-width of its 95% interval, by Student's t.
+
+    >>> interval([1, 2, 3], 2)
+    '2.00 ± 2.48'
+    """
+    half = stats.t.ppf(0.975, len(values) - 1) * stats.sem(values)
+    return f"{statistics.fmean(values):.{digits}f} ± {half:.{digits}f}"
+
+
+def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print a Markdown table under a heading, each row as soon as it is known."""
+    print(f"## {title}\n\n| {' | '.join(columns)} |\n|{'---|' * len(columns)}")
+    for row in rows:
+        print(f"| {' | '.join(map(str, row))} |", flush=True)
+    print()
+
+
+def time_process(*arguments: object, variables: Mapping[str, str] | None = None) -> Process:
+    """Run Python with these arguments, and return its wall time, peak memory and output."""
+    command = [sys.executable, "-S", "-c", _TIMER, sys.executable, *map(str, arguments)]
+    done = subprocess.run(
+        command, env={**environ, **(variables or {})}, capture_output=True, text=True
+    )
+    if done.returncode:
+        raise RuntimeError(f"python {' '.join(command[5:])} failed:\n{done.stderr}")
+    *lines, figures = done.stdout.splitlines()
+    seconds, peak = map(float, figures.split())
+    unit = 1 if sys.platform == "darwin" else 1024
+    return Process(seconds, peak * unit / 1e6, "\n".join(lines))

@@ -1,0 +1,33 @@
+import os
+import subprocess
+import sys
+
+CALLEE = """
+from netcordon.compiled import inner
+
+@inner
+def answer():
+    return {}
+"""
+CALLER = """
+from callee import answer
+from netcordon.compiled import kernel, on_first_compile
+
+@kernel
+def ask():
+    return answer()
+
+with on_first_compile(lambda: print("compiling")):
+    print(ask())
+"""
+
+
+def test_a_kernel_is_compiled_once_and_again_when_its_callee_changes(tmp_path):
+    def run(answer):
+        (tmp_path / "callee.py").write_text(CALLEE.format(answer))
+        command = [sys.executable, "-B", tmp_path / "caller.py"]
+        variables = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+        return subprocess.check_output(command, env=variables, text=True).split()
+
+    (tmp_path / "caller.py").write_text(CALLER)
+    assert [run(1), run(1), run(2)] == [["compiling", "1"], ["1"], ["compiling", "2"]]
