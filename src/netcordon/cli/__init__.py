@@ -7,11 +7,11 @@ import sys
 
 import typer
 
-from netcordon.cli import convert, demo, generate, inspect, place, verify
+from netcordon.cli import convert, demo, diff, generate, inspect, maintain, place, segment, verify
 from netcordon.errors import InputError, Violation
 
 app = typer.Typer(
-    help="Place network slices so that more is served and less is lost when a node is attacked.",
+    help="Place network slices and cut zero-trust segments, so that less is lost to an attack.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -20,6 +20,9 @@ app = typer.Typer(
 )
 app.command()(demo.demo)
 app.command()(place.place)
+app.command()(segment.segment)
+app.command()(maintain.maintain)
+app.command()(diff.diff)
 app.command()(inspect.inspect)
 app.command()(convert.convert)
 app.add_typer(verify.app, name="verify")

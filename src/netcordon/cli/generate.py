@@ -1,4 +1,4 @@
-"""`netcordon generate`: networks and request streams to experiment on."""
+"""`netcordon generate`: networks, request streams and services to experiment on."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,7 +9,7 @@ from typer import Argument, Option, Typer
 from netcordon.cli.options import Seed
 from netcordon.errors import InputError
 
-app = Typer(help="Make a network or a stream of requests.", no_args_is_help=True)
+app = Typer(help="Make a network, a stream of requests or a service.", no_args_is_help=True)
 
 Out = Annotated[Path, Option(metavar="FILE", help="The file to write.")]
 
@@ -29,48 +29,60 @@ def network(
         str,
         Argument(
             metavar="KIND",
-            help="waxman, fat-tree, or topohub:KEY such as topohub:sndlib/germany50.",
+            help="waxman, fat-tree, topohub:KEY such as topohub:sndlib/germany50, or trust"
+            " for radio providers to segment.",
         ),
     ],
     out: Out,
-    nodes: Annotated[int | None, Option(help="waxman: the number of nodes (default 100).")] = None,
+    nodes: Annotated[int | None, Option(help="waxman, trust: how many (default 100).")] = None,
     degree: Annotated[float | None, Option(help="waxman: the mean degree (default 10).")] = None,
     k: Annotated[int | None, Option(help="fat-tree: ports per switch, even (default 4).")] = None,
-    cpu: Annotated[str, _range("Each node's CPU; a fat-tree's switches have none.")] = "50..100",
-    bandwidth: Annotated[str, _range("Each link's bandwidth, in Mbit/s.")] = "50..100",
+    cpu: Annotated[
+        str | None, _range("Each node's CPU (default 50..100); a fat-tree's switches have none.")
+    ] = None,
+    bandwidth: Annotated[str | None, _range("Each link's Mbit/s (default 50..100).")] = None,
     trust: Annotated[str | None, _range("Give every pair of nodes a trust, within 0..1.")] = None,
     seed: Seed = 0,
 ) -> None:
-    """Write a random, data-centre or real network, with drawn capacities."""
+    """Write a random, data-centre, real or radio network, with drawn capacities."""
     from netcordon.formats.networks import write_network
     from netcordon.network.catalog import TOPOHUB_PREFIX
     from netcordon.network.generate import fat_tree, topohub_network, waxman
+    from netcordon.network.trust_networks import trust_network
     from netcordon.validation import suggest
 
-    if kind not in ("waxman", "fat-tree") and not kind.startswith(TOPOHUB_PREFIX):
-        fix = suggest(kind, ("waxman", "fat-tree")) or "; use waxman, fat-tree or topohub:KEY"
+    kinds = ("waxman", "fat-tree", "trust")
+    if kind not in kinds and not kind.startswith(TOPOHUB_PREFIX):
+        fix = suggest(kind, kinds) or f"; use {', '.join(kinds)} or topohub:KEY"
         raise InputError(f"unknown kind of network {kind!r}{fix}")
-    options = _parse(cpu=cpu, bandwidth=bandwidth, trust=trust) | {"seed": seed}
-    for name, value, owner in (
-        ("nodes", nodes, "waxman"),
-        ("degree", degree, "waxman"),
-        ("k", k, "fat-tree"),
+    options = _parse(cpu=cpu, bandwidth=bandwidth, trust=trust)
+    if kind == "trust" and options:
+        raise InputError(f"--{next(iter(options))} is not for trust networks; leave it out")
+    options["seed"] = seed
+    for name, value, owners in (
+        ("nodes", nodes, ("waxman", "trust")),
+        ("degree", degree, ("waxman",)),
+        ("k", k, ("fat-tree",)),
     ):
         if value is not None:
-            if kind != owner:
+            if kind not in owners:
+                owner = " and ".join(owners)
                 raise InputError(f"--{name} is for {owner} networks, not {kind}; leave it out")
             options[name] = value
 
     if kind.startswith(TOPOHUB_PREFIX):
         made = topohub_network(kind.removeprefix(TOPOHUB_PREFIX), **options)
+    elif kind == "trust":
+        made = trust_network(**options)
     else:
         made = waxman(**options) if kind == "waxman" else fat_tree(**options)
     write_network(made, out)
     hosts = made.cpu[made.cpu > 0]
+    links = f"{len(made.links):,} links (bandwidth {_span(made.bandwidth)} Mbit/s)"
     print(
         f"Wrote {out}: {len(made.ids):,} nodes ({len(hosts):,} with CPU {_span(hosts)}),"
-        f" {len(made.links):,} links (bandwidth {_span(made.bandwidth)} Mbit/s)"
-        + (f", {len(made.trust):,} pairs (trust {_span(made.trust)})" if trust else "")
+        f" {'joined by radio' if kind == 'trust' else links}"
+        + (f", {len(made.trust):,} pairs (trust {_span(made.trust)})" if len(made.trust) else "")
     )
 
 
@@ -106,6 +118,18 @@ def requests(
         f" bandwidth {_span(link.bandwidth for r in made for link in r.edges)} Mbit/s),"
         f" offering a load of {rate * lifetime:g} at a time"
     )
+
+
+@app.command()
+def services(out: Out) -> None:
+    """Write a three-step video service for trust networks, as YAML or JSON by the file's suffix."""
+    from netcordon.formats.services import write_services
+    from netcordon.segments.samples import video_service
+
+    service = video_service()
+    write_services([service], out)
+    steps = " -> ".join(step["type"] for step in service["steps"])
+    print(f"Wrote {out}: the service {service['name']!r} ({steps})")
 
 
 def _parse(**texts: str | None) -> dict[str, Any]:

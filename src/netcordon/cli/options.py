@@ -18,3 +18,12 @@ RequestsArgument = Annotated[
 Seed = Annotated[int, Option(min=0, help="The same seed gives the same result.")]
 Colocate = Annotated[bool, Option("--colocate", help="Let nodes of one request share a host.")]
 Effort = Annotated[float, Option(help="Scales how long the solver searches; 1 is the default.")]
+ServicesArgument = Annotated[Path, Argument(metavar="SERVICES", help="Services, as JSON or YAML.")]
+PlanOut = Annotated[Path, Option(metavar="PLAN", help="The file to write the plan to.")]
+SegmentSolver = Annotated[
+    str,
+    Option(
+        help="search, exact, repair, or your own module:function. The baselines none, random,"
+        " greedy-resource and greedy-trust also take the suffix +repair."
+    ),
+]

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Typer
 
 from netcordon.cli.network_source import NetworkSource, with_network
-from netcordon.cli.options import Colocate, RequestsArgument
+from netcordon.cli.options import Colocate, RequestsArgument, ServicesArgument
 
 app = Typer(help="Check a result against the rules, whatever made it.", no_args_is_help=True)
 
@@ -24,3 +24,16 @@ def slices(
     from netcordon.verify.slices import verify_slices
 
     print(json.dumps(verify_slices(network.load(), requests, placements, colocate), indent=2))
+
+
+@app.command()
+@with_network
+def segments(
+    network: NetworkSource,
+    services: ServicesArgument,
+    plan: Annotated[Path, Argument(metavar="PLAN", help="A plan, as JSON.")],
+) -> None:
+    """Measure each segment of a plan, and print the results as JSON. Exit 1 if it breaks a rule."""
+    from netcordon.verify.segments import verify_segments
+
+    print(json.dumps(verify_segments(network.load(), services, plan), indent=2))

@@ -1,0 +1,53 @@
+"""`netcordon maintain`: bring a plan up to date with few changes."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from netcordon.cli.console import working
+from netcordon.cli.network_source import NetworkSource, with_network
+from netcordon.cli.options import Effort, PlanOut, Seed, SegmentSolver, ServicesArgument
+from netcordon.cli.plan_output import exit_if_unserved, require_plan_path
+from netcordon.cli.plan_summary import describe_changes, describe_plan
+
+
+@with_network
+def maintain(
+    network: NetworkSource,
+    services: ServicesArgument,
+    plan: Annotated[Path, Option(metavar="OLD", help="The plan in force; --out may replace it.")],
+    out: PlanOut,
+    solver: SegmentSolver = "search",
+    seed: Seed = 0,
+    effort: Effort = 1.0,
+    change_cost: Annotated[
+        float, Option(help="The utility that each added or removed node or link must gain.")
+    ] = 2.0,
+) -> None:
+    """Update a plan to the present network and services. Exit 3 if one cannot be served.
+
+    The new plan is written even then, so that no link to a distrusted node stays in force.
+    """
+    import netcordon
+
+    require_plan_path(out, network.source, services)
+    catalog, old = netcordon.read_services(services), netcordon.read_plan(plan)
+    physical = network.load()
+    with working("Maintaining") as progress:
+        new = netcordon.maintain(
+            physical,
+            catalog,
+            old,
+            solver=solver,
+            seed=seed,
+            effort=effort,
+            change_cost=change_cost,
+            progress=progress,
+        )
+    changes = netcordon.diff(old, new)
+    netcordon.write_plan(new, out)
+    print(describe_plan(physical, catalog, new))
+    print(f"\nChanges from {plan}\n{describe_changes(changes, itemise=False)}")
+    print(f"Wrote {out}")
+    exit_if_unserved(new)

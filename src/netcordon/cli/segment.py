@@ -1,0 +1,48 @@
+"""`netcordon segment`: plan who may talk to whom."""
+
+from typing import Annotated
+
+from typer import Option
+
+from netcordon.cli.console import working
+from netcordon.cli.network_source import NetworkSource, with_network
+from netcordon.cli.options import Effort, PlanOut, Seed, SegmentSolver, ServicesArgument
+from netcordon.cli.plan_output import exit_if_unserved, require_plan_path
+from netcordon.cli.plan_summary import describe_plan
+
+
+@with_network
+def segment(
+    network: NetworkSource,
+    services: ServicesArgument,
+    out: PlanOut,
+    solver: SegmentSolver = "search",
+    seed: Seed = 0,
+    effort: Effort = 1.0,
+    partial: Annotated[
+        bool, Option("--partial", help="Write the plan even if some service cannot be served.")
+    ] = False,
+) -> None:
+    """Plan a zero-trust segment for each service. Exit 3 if one cannot be served."""
+    import netcordon
+
+    require_plan_path(out, network.source, services)
+    catalog, physical = netcordon.read_services(services), network.load()
+    with working("Segmenting") as progress:
+        plan = netcordon.segment(
+            physical,
+            catalog,
+            solver=solver,
+            seed=seed,
+            effort=effort,
+            partial=True,
+            progress=progress,
+        )
+    if not partial:
+        others = len(plan.unserved) < len(plan.segments)
+        advice = "; --partial writes one for the other services" if others else ""
+        exit_if_unserved(plan, f"No plan was written{advice}.")
+    netcordon.write_plan(plan, out)
+    print(describe_plan(physical, catalog, plan))
+    print(f"Wrote {out}")
+    exit_if_unserved(plan)
