@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 
@@ -37,7 +38,7 @@ def test_every_kind_of_change_is_shown(diff):
         "web: changed; links +1 -1; 1 node moved; utility 11.0 -> 12.5",
         "  - a2 -> a3",
         "  + a1 -> a2",
-        "  ~ a2 moves from steps[0] to steps[1]",
+        "  ~ a2 moves from step 1 to step 2",
         "lost: newly unserved; nodes +0 -1; utility 6.0 -> 0; not served: b1 is quarantined",
         "  - b1",
         "back: newly served; nodes +1 -0; utility 0 -> 6.0",
@@ -73,6 +74,11 @@ def test_ids_cannot_drive_the_terminal(diff):
     hostile = segment("", name="é\x1b[2J") | {"steps": [["a\nb\u202e\x9b"]]}
     lines = diff(plan(), plan(hostile)).out.splitlines()
     assert lines == [r"é\x1b[2J: added; nodes +1 -0", r"  + a\nb\u202e\x9b"]
+
+
+def test_an_ascii_terminal_gets_escapes(diff):
+    sys.stdout.reconfigure(encoding="ascii")  # Only this test's captured stream.
+    assert diff(plan(), plan(segment("zoë"))).out.endswith("+ zo\\xeb\n")
 
 
 def test_two_segments_for_one_service_are_refused(diff):

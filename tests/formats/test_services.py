@@ -47,6 +47,7 @@ def test_yaml_is_read_as_it_was_meant(tmp_path):
         ("10.0.0.0/8", "fe80::%eth0/64", "line 4: .*zone"),
         ("clients: 10.0.0.0/8", "alpha: [1, 5]", r"line 4: .*alpha: give three weights"),
         ("clients: 10.0.0.0/8", "alpha: [1, x, 1]", r"line 4: .*alpha\[1\] must be a number"),
+        ("clients: 10.0.0.0/8", "max_fanout:", "line 4: .*max_fanout must be a whole number"),
         ("clients: 10.0.0.0/8", "threshold: 0.5", "line 4: .*unknown key 'threshold'"),
         ("work: 1", "work: 1\n  - {name: no, steps: [type: a]}", "line 8: .*earlier service"),
     ],

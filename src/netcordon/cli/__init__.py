@@ -3,6 +3,7 @@
 Commands import the library inside their bodies, so that `--help` does not wait for it.
 """
 
+import io
 import sys
 
 import typer
@@ -31,6 +32,8 @@ app.add_typer(generate.app, name="generate")
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Exit 1 for a result that breaks a rule, and 2 for bad input."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # An id may not fit the terminal's encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments, prog_name="netcordon")
     except Violation as violation:

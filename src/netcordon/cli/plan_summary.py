@@ -44,7 +44,7 @@ def describe_changes(changes: Sequence["Change"], itemise: bool = True) -> str:
                 for edit in change.edits
             ]
             lines += [
-                f"  ~ {move.node} moves from steps[{move.before}] to steps[{move.after}]"
+                f"  ~ {move.node} moves from step {move.before + 1} to step {move.after + 1}"
                 for move in change.moves
             ]
     return _safe(lines)

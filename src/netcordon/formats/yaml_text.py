@@ -18,9 +18,10 @@ MAX_CHARACTERS = 2_000_000
 MAX_VALUES = 500_000
 
 _TAG = "tag:yaml.org,2002:"
+_ODD_BLANK = re.compile(r"[^\S \r]")  # Tabs, and no-break spaces pasted from a web page.
 _WHOLE = r"(0|[1-9][0-9]{0,99})"
 _PLAIN_SCALARS = {
-    "null": r"~|null|Null|NULL|",
+    "null": r"~|null|Null|NULL",  # Not a blank, or a forgotten limit would mean no limit.
     "bool": r"true|True|TRUE|false|False|FALSE",
     "int": rf"-?{_WHOLE}",
     "float": rf"[-+]?({_WHOLE}(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?",
@@ -59,10 +60,11 @@ def parse_yaml(text: str, source: str) -> tuple[Any, Callable[[Location], str]]:
         mark: Any = error.problem_mark
         start = f" from line {error.context_mark.line + 1}" if error.context_mark else ""
         context = f"{error.context}{start}, " if error.context else ""
-        tab = text[mark.index : mark.index + 1] == "\t"
+        blank = _ODD_BLANK.search("".join(text.split("\n")[max(0, mark.line - 1) : mark.line + 1]))
+        fix = f"use plain spaces, not {blank[0]!r}" if blank else "correct it there"
         raise InputError(
             f"{source}, line {mark.line + 1}, column {mark.column + 1}: not valid YAML"
-            f" ({context}{error.problem}); {'use spaces, not tabs' if tab else 'correct it there'}"
+            f" ({context}{error.problem}); {fix}"
         ) from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
