@@ -1,5 +1,7 @@
-from .api import Placer as Placer
-from .api import place as place
+from .api.segments import maintain as maintain
+from .api.segments import segment as segment
+from .api.slices import Placer as Placer
+from .api.slices import place as place
 from .errors import InputError as InputError
 from .errors import Violation as Violation
 from .formats.networks import read_network as read_network

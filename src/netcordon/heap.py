@@ -1,6 +1,10 @@
 """A binary heap of (cost, item) records, the cheapest on top. The caller keeps its size."""
 
-from netcordon.compiled import Records, inline
+import numpy as np
+
+from netcordon.compiled import Records, inline, layout
+
+QUEUED = layout(cost=np.float64, item=np.int32)
 
 
 @inline

@@ -1,4 +1,4 @@
-"""The whole product in a few calls, each taking files, plain data or objects alike."""
+"""Placing slices, from a stream or one at a time."""
 
 from collections.abc import Callable
 from typing import Unpack

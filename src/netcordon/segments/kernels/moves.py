@@ -1,0 +1,173 @@
+"""The random changes that annealing tries."""
+
+import numpy as np
+
+from netcordon.compiled import Record, Records, inline, inner
+from netcordon.segments.kernels.selection import drop_role, is_free_for, prune, toggle
+from netcordon.segments.kernels.state import NONE, SLACK, State
+from netcordon.segments.kernels.utility import arrival
+
+_DROP_ROLE = 0.3
+_DROP_ONLY = 0.05
+_ADD_ELSEWHERE = 0.2
+_REWIRE = 0.45
+
+
+@inline
+def uniform(state: State) -> float:
+    """Return a number in [0, 1) from the state's own generator, which is SplitMix64."""
+    header = state.header[0]
+    header.random += np.uint64(0x9E3779B97F4A7C15)
+    bits = (header.random ^ (header.random >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return float(np.int64(bits >> np.uint64(11))) * 2.0**-53
+
+
+@inline
+def below(state: State, count: int) -> int:
+    return int(uniform(state) * count)
+
+
+@inline
+def appeal(state: State, e: int, backward: bool) -> float:
+    """Return a rough merit of an edge for extending a chain, with luck mixed in."""
+    edge = state.edges[e]
+    is_free = is_free_for(state, edge.source if backward else edge.target)
+    return edge.success + 2 * is_free - edge.edit + 0.3 * uniform(state)  # type: ignore[no-any-return]
+
+
+@inline
+def draw(state: State, rows: Records, first: int, end: int, backward: bool) -> int:
+    """Return the better of two edges drawn from a range of rows."""
+    a, b = rows[first + below(state, end - first)], rows[first + below(state, end - first)]
+    return a if appeal(state, a, backward) > appeal(state, b, backward) else b  # type: ignore[no-any-return]
+
+
+@inner
+def force(state: State, e: int) -> bool:
+    """Select an edge, dropping whatever is in its way. Return False if it is not allowed."""
+    edge = state.edges[e]
+    for r in (edge.source, edge.target):
+        if not state.roles[r].is_allowed:
+            return False
+        if not is_free_for(state, r):
+            drop_role(state, state.roles[state.owner[state.roles[r].node]])
+    source = state.roles[edge.source]
+    if source.outs == state.services[source.service].max_fanout:
+        toggle(state, state.outgoing[source.first_out + below(state, source.outs)])
+    toggle(state, e)
+    return True
+
+
+@inner
+def add_chain(state: State, e: int) -> bool:
+    """Select an edge, and extend it at random both ways until it joins the segment or an end."""
+    if not force(state, e):
+        return False
+    role = state.roles[state.edges[e].source]
+    while role.ins == 0 and not role.is_first:
+        extension = draw(state, state.incoming, role.first_in, role.end_in, True)
+        if not force(state, extension):
+            return False
+        role = state.roles[state.edges[extension].source]
+    role = state.roles[state.edges[e].target]
+    while role.outs == 0 and not role.is_last:
+        extension = draw(state, state.outgoing, role.first_out, role.end_out, False)
+        if not force(state, extension):
+            return False
+        role = state.roles[state.edges[extension].target]
+    return True
+
+
+@inline
+def any_edge(state: State, role: Record, ins: int, outs: int) -> int:
+    """Return one of a role's first `ins` incoming and `outs` outgoing edges."""
+    pick = below(state, ins + outs)
+    if pick < ins:
+        return state.incoming[role.first_in + pick]  # type: ignore[no-any-return]
+    return state.outgoing[role.first_out + pick - ins]  # type: ignore[no-any-return]
+
+
+@inline
+def other_than(state: State, rows: Records, first: int, count: int, e: int) -> int:
+    """Return one of `count` selected edges that is not `e`, which is among them, or NONE."""
+    if count < 2:
+        return NONE
+    pick = rows[first + below(state, count - 1)]
+    return rows[first + count - 1] if pick == e else pick  # type: ignore[no-any-return]
+
+
+@inline
+def trade(state: State, e: int) -> int:
+    """Drop a selected edge or one of its ends, and return an edge to add in its place, or NONE."""
+    edge = state.edges[e]
+    role = state.roles[edge.source if uniform(state) < 0.5 else edge.target]
+    if uniform(state) < _DROP_ROLE:
+        drop_role(state, role)
+    else:
+        toggle(state, e)
+    prune(state)
+    if uniform(state) < _DROP_ONLY:
+        return NONE
+    if uniform(state) < _ADD_ELSEWHERE:
+        layer = state.layers[role.layer]
+        role = state.roles[layer.first_role + below(state, layer.end_role - layer.first_role)]
+    other = any_edge(state, role, role.end_in - role.first_in, role.end_out - role.first_out)
+    return NONE if other == e or state.edges[other].is_selected else other
+
+
+@inline
+def rewire(state: State, e: int) -> None:
+    """Having added an edge, perhaps drop another of its sender's, of its receiver's, or both."""
+    source, target = state.roles[state.edges[e].source], state.roles[state.edges[e].target]
+    old_out = old_in = NONE
+    if uniform(state) < _REWIRE:
+        old_out = other_than(state, state.outgoing, source.first_out, source.outs, e)
+    if uniform(state) < _REWIRE:
+        old_in = other_than(state, state.incoming, target.first_in, target.ins, e)
+    for old in (old_out, old_in):
+        if old != NONE:
+            toggle(state, old)
+    if old_out != NONE and old_in != NONE:
+        # The two ends left behind may take each other, which keeps their degrees as they were.
+        sender = state.roles[state.edges[old_in].source]
+        for row in range(sender.first_out + sender.outs, sender.end_out):
+            state.header[0].steps += row % 4 == 0
+            if state.edges[state.outgoing[row]].target == state.edges[old_out].target:
+                force(state, state.outgoing[row])
+                break
+
+
+@inner
+def propose(state: State, e: int) -> bool:
+    """Make a random move around an edge, without settling. Return False if it came to nothing."""
+    added = trade(state, e) if state.edges[e].is_selected else e
+    if added != NONE and not add_chain(state, added):
+        return False
+    if added == e and state.edges[e].is_selected:
+        rewire(state, e)
+    prune(state)
+    return True
+
+
+@inner
+def relieve(state: State, spared: int) -> bool:
+    """Drop an edge, other than `spared`, at some role on a chain that this move made too slow."""
+    for position in range(state.header[0].saved_flows):
+        r = state.saved_roles[position]
+        role = state.roles[r]
+        if role.is_last and state.flows[r].worst > state.services[role.service].limit * SLACK:
+            for _ in range(below(state, state.services[role.service].steps)):
+                slowest, slowest_arrival = r, -1.0
+                for row in range(role.first_in, role.first_in + role.ins):
+                    edge = state.edges[state.incoming[row]]
+                    if arrival(state, edge) > slowest_arrival:
+                        slowest, slowest_arrival = edge.source, arrival(state, edge)
+                role = state.roles[slowest]
+            e = any_edge(state, role, role.ins, role.outs)
+            if e == spared:
+                return False
+            toggle(state, e)
+            prune(state)
+            return True
+    return False

@@ -1,0 +1,68 @@
+"""From a network and services, through a solver, to a valid plan."""
+
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from functools import cache
+from time import perf_counter
+
+import numpy as np
+
+from netcordon.network.build import build_network
+from netcordon.network.model import Network
+from netcordon.plugins import find_solver
+from netcordon.segments.maintenance import inherit
+from netcordon.segments.options import Options
+from netcordon.segments.plans import Plan, edits_between
+from netcordon.segments.problem import Problem
+from netcordon.segments.services import Catalog, Service, Step
+from netcordon.segments.solvers import SOLVERS, SolverLike
+from netcordon.segments.solvers.search import improve
+
+
+def make_plan(
+    network: Network,
+    catalog: Catalog,
+    solver: SolverLike,
+    options: Options,
+    old: Plan | None = None,
+    progress: Callable[[int, int], object] | None = None,
+) -> Plan:
+    """Return a plan, made afresh or from an `old` one. Unserved segments are empty."""
+    name, solve = find_solver(solver, SOLVERS)
+    _load_kernels()
+    started = perf_counter()
+    problem = Problem(network, catalog.services, options, progress)
+    if old is not None:
+        problem.inheritance = inherit(problem, old)
+    is_late = problem.select(solve(problem)) < 0
+    if is_late.any():
+        for s in np.flatnonzero(is_late).tolist():
+            problem.reasons[s] = f"solver {name!r} chose a chain over max_latency"
+        problem.select(problem.selected[~is_late[problem.service_of[problem.selected]]])
+    segments = problem.segments()
+    seconds = perf_counter() - started
+
+    settings = asdict(options)
+    inputs = {"network": network, "services": catalog, "plan": old}
+    plan = Plan(
+        segments,
+        solver=name,
+        seed=settings.pop("seed"),
+        solve_seconds=seconds,
+        options={k: v for k, v in settings.items() if old is not None or k != "change_cost"},
+        inputs={k: {"path": v.source, "sha256": v.digest} for k, v in inputs.items() if v},
+    )
+    return plan if old is None else replace(plan, edits=edits_between(old, plan))
+
+
+@cache
+def _load_kernels() -> None:
+    """Run every kernel on a toy problem, so that compiling is not counted as solving."""
+    pair = {"source": 0, "target": 1, "bandwidth": 1, "trust": 1}
+    nodes = [{"id": node, "type": node, "cpu": 1} for node in (0, 1)]
+    network = build_network({"nodes": nodes, "edges": [pair], "trust": [pair]})
+    service = Service("toy", (Step(0, work=0, payload=0), Step(1, work=0)), max_latency=1)
+    problem = Problem(network, [service], Options(effort=1e-6))
+    for name in ("exact", "none+repair"):
+        links = find_solver(name, SOLVERS)[1](problem)
+    improve(problem, links, problem.state.roles["is_allowed"])
