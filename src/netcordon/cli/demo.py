@@ -1,15 +1,23 @@
 """`netcordon demo`: the product at work on generated inputs."""
 
+import shlex
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from netcordon.cli.console import working
 from netcordon.cli.options import Seed
 from netcordon.cli.place import describe
+from netcordon.cli.plan_summary import describe_changes, describe_plan
+
+if TYPE_CHECKING:
+    from netcordon.network.model import Network
 
 _TOPOLOGY = "sndlib/germany50"
+_PROVIDERS = 100
+_LOST_TRUST = 0.1
 
 
 def demo(
@@ -18,7 +26,16 @@ def demo(
     ),
     seed: Seed = 0,
 ) -> None:
-    """Place generated slices on a real topology, beside a baseline, and verify the results."""
+    """Place slices, then plan a segment and maintain it, on generated inputs. Verify it all."""
+    _place(out, seed)
+    _segment(out, seed)
+    print(f"Every placement and plan passed verification. The files are in {out}; next, try")
+    at = shlex.quote(str(out))
+    print(f"  netcordon place {at}/network.json {at}/requests.jsonl --out out/apart --isolation 4")
+    print(f"  netcordon diff {at}/plan.json {at}/plan-after.json")
+
+
+def _place(out: Path, seed: int) -> None:
     import netcordon
 
     network = netcordon.topohub_network(_TOPOLOGY, seed=seed)
@@ -26,7 +43,7 @@ def demo(
     netcordon.write_network(network, out / "network.json")
     netcordon.write_requests(requests, out / "requests.jsonl")
     print(
-        f"{len(requests):,} slice requests on {_TOPOLOGY}"
+        f"1. Slices: {len(requests):,} requests on {_TOPOLOGY}"
         f" ({len(network.ids)} nodes, {len(network.links)} links)\n"
     )
     for solver in ("search", "greedy", "grc"):
@@ -35,7 +52,37 @@ def demo(
         netcordon.verify_slices(network, requests, result.placements)
         netcordon.write_placements(result, out / solver)
         print(describe(result), end="\n\n")
-    print(f"Every placement passed verification. Inputs and results are in {out}; next, try")
-    print(
-        f"  netcordon place {out}/network.json {out}/requests.jsonl --out out/apart --isolation 4"
-    )
+
+
+def _segment(out: Path, seed: int) -> None:
+    import netcordon
+    from netcordon.formats.services import write_services
+
+    network = netcordon.trust_network(_PROVIDERS, seed)
+    netcordon.write_network(network, out / "providers.json")
+    write_services([netcordon.video_service()], out / "services.yaml")
+    services = netcordon.read_services(out / "services.yaml")
+    print(f"2. Segments: a three-step video service on {_PROVIDERS} radio providers\n")
+    with working("Segmenting") as progress:
+        plan = netcordon.segment(network, services, seed=seed, progress=progress)
+    netcordon.verify_segments(network, services, plan)
+    netcordon.write_plan(plan, out / "plan.json")
+    print(describe_plan(network, services, plan), end="\n\n")
+
+    ends = [node for link in plan.segments[0].links for node in link]
+    busiest = max(ends, key=ends.count)
+    network = _distrusting(network, network.index[str(busiest)])
+    netcordon.write_network(network, out / "providers-after.json")
+    print(f"3. Maintenance: trust in {busiest}, which has the most links, falls to {_LOST_TRUST}\n")
+    with working("Maintaining") as progress:
+        mended = netcordon.maintain(network, services, plan, seed=seed, progress=progress)
+    netcordon.verify_segments(network, services, mended)
+    netcordon.write_plan(mended, out / "plan-after.json")
+    print(describe_changes(netcordon.diff(plan, mended), itemise=False), end="\n\n")
+
+
+def _distrusting(network: "Network", node: int) -> "Network":
+    trust = network.trust.copy()
+    involved = (network.trust_pairs == node).any(axis=1)
+    trust[involved] = trust[involved].clip(max=_LOST_TRUST)
+    return replace(network, trust=trust)
