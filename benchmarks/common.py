@@ -1,13 +1,10 @@
-"""What the benchmarks share: intervals, Markdown tables, and timing a whole process."""
+"""What the benchmarks share: Markdown tables, and timing a whole process."""
 
-import statistics
 import subprocess
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from os import environ
 from typing import NamedTuple
-
-from scipy import stats
 
 # A child's peak memory starts from its parent's, so a bare interpreter stands between the two.
 _TIMER = """
@@ -23,16 +20,6 @@ class Process(NamedTuple):
     seconds: float
     megabytes: float
     output: str
-
-
-def interval(values: Sequence[float], digits: int = 3) -> str:
-    """Return the mean with the half-width of its 95% interval, by Student's t.
-
-    >>> interval([1, 2, 3], 2)
-    '2.00 ± 2.48'
-    """
-    half = stats.t.ppf(0.975, len(values) - 1) * stats.sem(values)
-    return f"{statistics.fmean(values):.{digits}f} ± {half:.{digits}f}"
 
 
 def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

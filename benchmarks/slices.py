@@ -18,8 +18,9 @@ from typing import Any
 import numpy as np
 
 import netcordon
-from benchmarks.common import interval, print_table, time_process
+from benchmarks.common import print_table, time_process
 from netcordon import Network, Placement, PlacementResult, Request
+from netcordon.experiments.intervals import interval
 from netcordon.slices.requests import Workload
 
 Row = list[object]

@@ -13,17 +13,24 @@ MAX_FILE_BYTES = 256 * 2**20
 PathLike = str | os.PathLike[str]
 
 
-def read_text(path: PathLike) -> tuple[str, str]:
-    """Return a UTF-8 file's text and its SHA-256."""
+def read_bytes(path: PathLike) -> bytes:
+    """Return a file's content, if it is within the limit."""
     try:
         with Path(path).open("rb") as file:
             too_large = os.fstat(file.fileno()).st_size > MAX_FILE_BYTES
             content = b"" if too_large else file.read(MAX_FILE_BYTES + 1)
         if too_large or len(content) > MAX_FILE_BYTES:  # A pipe has no size until it is read.
             raise InputError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MB")
-        return content.decode("utf-8-sig"), hashlib.sha256(content).hexdigest()
+        return content
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}; check the path") from None
+
+
+def read_text(path: PathLike) -> tuple[str, str]:
+    """Return a UTF-8 file's text and its SHA-256."""
+    content = read_bytes(path)
+    try:
+        return content.decode("utf-8-sig"), hashlib.sha256(content).hexdigest()
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: not UTF-8 text; save the file as UTF-8") from None

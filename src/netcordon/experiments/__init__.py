@@ -1,0 +1,1 @@
+"""Sweeps over solvers, scenarios and seeds, on a layer that runs and remembers any tasks."""
