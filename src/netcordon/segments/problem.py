@@ -178,7 +178,7 @@ def _new_state(
         owner=np.full(len(imbalance), NONE, np.int32),
         queue=np.zeros(len(roles), np.int32),
         # A move drops each edge at most once, besides the few that it adds, or else selects anew.
-        toggled=np.zeros(3 * len(edges) + 4096, np.int32),
+        toggled=np.zeros(3 * len(edges) + 8192, np.int32),
         saved_roles=np.zeros(len(roles), np.int32),
         saved_flows=records(len(roles), layouts.FLOW),
         saved_services=np.zeros(len(services), np.int32),

@@ -14,14 +14,14 @@ def trim(problem: Problem, chosen: Indices, chains: Chains | None = None) -> Ind
     If that would leave one of the services in `chains` with nothing, those chains are kept whole.
     """
     state, locked = problem.state, np.zeros(len(problem.senders), np.bool_)
-    rest = np.empty(len(state.roles))
+    scratch = np.empty(len(state.roles)), np.empty(len(state.roles), np.int64)
     problem.select(chosen)
-    kernels.trim(state, locked, rest)
+    kernels.trim(state, locked, *scratch)
     if chains is not None and set(np.flatnonzero(state.totals["links"]).tolist()) != set(chains):
         locked[edges_of(chains)] = True
         served = chosen[np.isin(problem.service_of[chosen], list(chains))]
         problem.select(np.concatenate([edges_of(chains), served]))
-        kernels.trim(state, locked, rest)
+        kernels.trim(state, locked, *scratch)
     return problem.selected
 
 

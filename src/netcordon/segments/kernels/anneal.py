@@ -8,8 +8,8 @@ from netcordon.segments.kernels.selection import begin_move, take_back
 from netcordon.segments.kernels.state import State
 from netcordon.segments.kernels.utility import recount, settle, utility, value
 
-# A move that breaks the latency limit may drop this many edges in the way before it is given up.
-_RELIEFS = 3
+# A move that breaks the latency limit may shift this many edges before it is given up.
+_RELIEFS = 6
 _STEPS_PER_MOVE = 10
 
 
@@ -75,7 +75,7 @@ def anneal(state: State, pool: Records, hot: float, cold: float, steps: int) -> 
         while is_open:
             settle(state)
             gain, is_in_time = outcome(state)
-            is_open = not is_in_time and gain > bar and reliefs < _RELIEFS and relieve(state, e)
+            is_open = not is_in_time and gain > bar and reliefs < _RELIEFS and relieve(state)
             reliefs += 1
         if is_in_time and gain > bar:
             accept(state, gain)

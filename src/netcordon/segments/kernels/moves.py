@@ -1,16 +1,20 @@
 """The random changes that annealing tries."""
 
+from math import inf
+
 import numpy as np
 
 from netcordon.compiled import Record, Records, inline, inner
-from netcordon.segments.kernels.selection import drop_role, is_free_for, prune, toggle
-from netcordon.segments.kernels.state import NONE, SLACK, State
-from netcordon.segments.kernels.utility import arrival
+from netcordon.segments.kernels.selection import drop_role, edge_at, is_free_for, prune, toggle
+from netcordon.segments.kernels.state import NONE, State
+from netcordon.segments.kernels.utility import is_late, slowest_sender
 
 _DROP_ROLE = 0.3
 _DROP_ONLY = 0.05
 _ADD_ELSEWHERE = 0.2
 _REWIRE = 0.45
+_PASS_ON = 0.85
+_PARTNERS = 6
 
 
 @inline
@@ -43,7 +47,7 @@ def draw(state: State, rows: Records, first: int, end: int, backward: bool) -> i
     return a if appeal(state, a, backward) > appeal(state, b, backward) else b  # type: ignore[no-any-return]
 
 
-@inner
+@inline
 def force(state: State, e: int) -> bool:
     """Select an edge, dropping whatever is in its way. Return False if it is not allowed."""
     edge = state.edges[e]
@@ -80,15 +84,6 @@ def add_chain(state: State, e: int) -> bool:
 
 
 @inline
-def any_edge(state: State, role: Record, ins: int, outs: int) -> int:
-    """Return one of a role's first `ins` incoming and `outs` outgoing edges."""
-    pick = below(state, ins + outs)
-    if pick < ins:
-        return state.incoming[role.first_in + pick]  # type: ignore[no-any-return]
-    return state.outgoing[role.first_out + pick - ins]  # type: ignore[no-any-return]
-
-
-@inline
 def other_than(state: State, rows: Records, first: int, count: int, e: int) -> int:
     """Return one of `count` selected edges that is not `e`, which is among them, or NONE."""
     if count < 2:
@@ -112,7 +107,8 @@ def trade(state: State, e: int) -> int:
     if uniform(state) < _ADD_ELSEWHERE:
         layer = state.layers[role.layer]
         role = state.roles[layer.first_role + below(state, layer.end_role - layer.first_role)]
-    other = any_edge(state, role, role.end_in - role.first_in, role.end_out - role.first_out)
+    ins = role.end_in - role.first_in
+    other = edge_at(state, role, below(state, ins + role.end_out - role.first_out), ins)
     return NONE if other == e or state.edges[other].is_selected else other
 
 
@@ -138,7 +134,7 @@ def rewire(state: State, e: int) -> None:
                 break
 
 
-@inner
+@inline
 def propose(state: State, e: int) -> bool:
     """Make a random move around an edge, without settling. Return False if it came to nothing."""
     added = trade(state, e) if state.edges[e].is_selected else e
@@ -150,24 +146,61 @@ def propose(state: State, e: int) -> bool:
     return True
 
 
-@inner
-def relieve(state: State, spared: int) -> bool:
-    """Drop an edge, other than `spared`, at some role on a chain that this move made too slow."""
-    for position in range(state.header[0].saved_flows):
-        r = state.saved_roles[position]
+@inline
+def culprit(state: State, r: int) -> int:
+    """Return a role on the slowest chain that ends at `r`, most likely one that has gained load."""
+    chosen, chosen_blame = r, -1.0
+    while r != NONE:
         role = state.roles[r]
-        if role.is_last and state.flows[r].worst > state.services[role.service].limit * SLACK:
-            for _ in range(below(state, state.services[role.service].steps)):
-                slowest, slowest_arrival = r, -1.0
-                for row in range(role.first_in, role.first_in + role.ins):
-                    edge = state.edges[state.incoming[row]]
-                    if arrival(state, edge) > slowest_arrival:
-                        slowest, slowest_arrival = edge.source, arrival(state, edge)
-                role = state.roles[slowest]
-            e = any_edge(state, role, role.ins, role.outs)
-            if e == spared:
-                return False
-            toggle(state, e)
-            prune(state)
-            return True
-    return False
+        has_gained = role.logged == state.header[0].move and state.flows[r].load > role.old_load
+        blame = uniform(state) + has_gained + 0.3 * (role.is_first or role.is_last)
+        if blame > chosen_blame:
+            chosen, chosen_blame = r, blame
+        r = slowest_sender(state, role)
+    return chosen
+
+
+@inline
+def new_partner(state: State, role: Record, backward: bool) -> int:
+    """Return an unselected edge of a role, to a trusted partner with time to spare, or NONE."""
+    rows = state.incoming if backward else state.outgoing
+    first = role.first_in + role.ins if backward else role.first_out + role.outs
+    end = role.end_in if backward else role.end_out
+    best, best_merit = NONE, -inf
+    for _ in range(_PARTNERS):
+        e = rows[first + below(state, end - first)]
+        far = state.edges[e].source if backward else state.edges[e].target
+        busy = state.flows[far].load * state.roles[far].work / state.services[role.service].limit
+        merit = state.edges[e].success - 2.5 * busy
+        if state.edges[e].moved != state.header[0].move and merit > best_merit:
+            best, best_merit = e, merit
+    return best
+
+
+@inline
+def relieve(state: State) -> bool:
+    """Take an edge off a chain that this move made too slow, and mostly give it a new partner.
+
+    The partner may now be too slow in turn, so repeating this passes the load along a path.
+    """
+    late = NONE
+    for r in state.saved_roles[: state.header[0].saved_flows]:
+        if is_late(state, r):
+            late = r
+            break
+    if late == NONE:
+        return False
+    busy = culprit(state, late)
+    role, e = state.roles[busy], NONE
+    for _ in range(3):
+        if e == NONE or state.edges[e].moved == state.header[0].move:
+            e = edge_at(state, role, below(state, role.ins + role.outs), role.ins)
+    edge = state.edges[e]
+    toggle(state, e)
+    if uniform(state) < _PASS_ON:
+        backward = edge.source == busy
+        other = new_partner(state, state.roles[edge.target if backward else edge.source], backward)
+        if other != NONE and not add_chain(state, other):
+            return False
+    prune(state)
+    return True

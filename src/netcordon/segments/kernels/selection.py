@@ -24,7 +24,7 @@ def enqueue(state: State, r: int) -> None:
     header.low_layer = min(header.low_layer, role.layer)
     header.high_layer = max(header.high_layer, role.layer)
     if role.logged != header.move:
-        role.logged = header.move
+        role.logged, role.old_load = header.move, state.flows[r].load
         state.saved_roles[header.saved_flows] = r
         state.saved_flows[header.saved_flows] = state.flows[r]
         header.saved_flows += 1
@@ -69,7 +69,7 @@ def flip(state: State, e: int) -> None:
     total.edits += reown(state, edge.source, change) + reown(state, edge.target, change)
 
 
-@inner
+@inline
 def toggle(state: State, e: int) -> None:
     """Select an edge or drop it, as a part of the present move. Its ends' nodes must be free."""
     header, edge = state.header[0], state.edges[e]
@@ -80,6 +80,7 @@ def toggle(state: State, e: int) -> None:
         state.saved_totals[header.saved_totals] = state.totals[s]
         header.saved_totals += 1
     flip(state, e)
+    edge.moved = header.move
     state.toggled[header.toggled] = e
     header.toggled += 1
     enqueue(state, edge.source)
@@ -90,7 +91,7 @@ def toggle(state: State, e: int) -> None:
 def is_free_for(state: State, r: int) -> bool:
     """Return whether a role may be used without taking its node from another role."""
     owner = state.owner[state.roles[r].node]
-    return bool(state.roles[r].is_allowed and (owner == NONE or owner == r))  # noqa: SIM109
+    return bool(state.roles[r].is_allowed and (owner == NONE or owner == r))
 
 
 @inline
@@ -111,11 +112,19 @@ def drop_role(state: State, role: Record) -> None:
 
 
 @inline
+def edge_at(state: State, role: Record, position: int, ins: int) -> int:
+    """Return one of a role's edges, counting its first `ins` incoming ones, then the outgoing."""
+    if position < ins:
+        return state.incoming[role.first_in + position]  # type: ignore[no-any-return]
+    return state.outgoing[role.first_out + position - ins]  # type: ignore[no-any-return]
+
+
+@inline
 def is_dead_end(role: Record) -> bool:
     return bool((role.ins == 0 and not role.is_first) or (role.outs == 0 and not role.is_last))
 
 
-@inner
+@inline
 def prune(state: State) -> None:
     """Drop the edges that this move has left on no chain."""
     header = state.header[0]
@@ -128,7 +137,7 @@ def prune(state: State) -> None:
                 drop_role(state, role)
 
 
-@inner
+@inline
 def take_back(state: State) -> None:
     """Undo the present move."""
     header = state.header[0]

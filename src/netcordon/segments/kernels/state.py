@@ -33,7 +33,8 @@ TOTAL = layout(
     success=float64,
     latency=float64,
     imbalance=float64,
-    late=int64,  # Last-step roles that end a chain over the limit.
+    late=int64,  # Last-step roles that end a chain over the limit,
+    excess=float64,  # and the milliseconds by which they do.
     links=int64,
     edits=float64,
     value=float64,
@@ -56,7 +57,8 @@ ROLE = layout(
     is_last=np.bool_,
     is_queued=np.bool_,
     is_allowed=np.bool_,
-    logged=int64,
+    logged=int64,  # The last move that saved its flow,
+    old_load=float64,  # and its load before that move.
 )
 # What paths through a role add up to.
 FLOW = layout(
@@ -76,6 +78,7 @@ EDGE = layout(
     edit=float64,
     source=int32,
     target=int32,
+    moved=int64,  # The last move that toggled it.
     in_row=int32,
     out_row=int32,
     is_selected=np.bool_,

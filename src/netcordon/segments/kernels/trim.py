@@ -3,15 +3,19 @@
 from math import inf
 
 from netcordon.compiled import Record, Records, inline, inner, kernel
-from netcordon.segments.kernels.selection import begin_move, prune, toggle
+from netcordon.segments.kernels.selection import begin_move, edge_at, prune, take_back, toggle
 from netcordon.segments.kernels.state import NONE, SLACK, State
-from netcordon.segments.kernels.utility import recount
+from netcordon.segments.kernels.utility import is_late, recount, settle, slowest_sender
 
-# A crowded role loses this share of its edges at a time, so that dense plans take few rounds.
-_BATCH = 0.08
+# Weighing each drop is too slow for dense plans. They are first thinned, a share at a time,
+# wherever a role has many edges or a chain is far over the limit.
+_SHARE = 0.08
+_MANY_EDGES = 24
+_FAR_OVER = 12.0
+_WEIGHING_STEPS = 300_000_000
 
 
-@inner
+@inline
 def measure_rest(state: State, rest: Records) -> None:
     """Write the latency of the slowest path onward from each role."""
     for r in range(len(state.roles) - 1, -1, -1):
@@ -24,80 +28,80 @@ def measure_rest(state: State, rest: Records) -> None:
 
 
 @inline
-def own_delay(state: State, r: int) -> float:
-    """Return a role's mean part in the latency of the chains through it."""
-    flow = state.flows[r]
-    return flow.latency / flow.load if flow.load > 0 else 0.0
-
-
-@inline
-def is_bottleneck(state: State, r: int, rest: Records) -> bool:
-    """Return whether no neighbour that is also on a slow chain delays its own chains more."""
-    role = state.roles[r]
-    limit = state.services[role.service].limit * SLACK
-    for k in range(role.ins + role.outs):
-        other = neighbour(state, role, edge_at(state, role, k))
-        is_slow = state.flows[other].worst + rest[other] > limit
-        if is_slow and (own_delay(state, other), other) > (own_delay(state, r), r):
-            return False
-    return True
-
-
-@inline
-def edge_at(state: State, role: Record, k: int) -> int:
-    """Return a role's k-th selected edge, counting the incoming ones first."""
-    if k < role.ins:
-        return state.incoming[role.first_in + k]  # type: ignore[no-any-return]
-    return state.outgoing[role.first_out + k - role.ins]  # type: ignore[no-any-return]
-
-
-@inline
-def neighbour(state: State, role: Record, e: int) -> int:
-    edge = state.edges[e]
-    return edge.source if state.roles[edge.source].layer < role.layer else edge.target  # type: ignore[no-any-return]
+def weakest_edge(state: State, role: Record, locked: Records) -> int:
+    """Return a role's least trusted edge, if possible not the last of a provider, or NONE."""
+    weakest, least = NONE, inf
+    for position in range(role.ins + role.outs):
+        e = edge_at(state, role, position, role.ins)
+        edge = state.edges[e]
+        spare = min(state.roles[edge.source].outs, state.roles[edge.target].ins)
+        merit = edge.success + 2 / spare
+        if not locked[e] and merit < least:
+            weakest, least = e, merit
+    return weakest
 
 
 @inner
-def least_needed(state: State, role: Record, locked: Records) -> int:
-    """Return the role's edge that is least trusted and most in its neighbour's way, or NONE."""
-    worst, worst_merit = NONE, inf
-    limit = state.services[role.service].limit
-    for k in range(role.ins + role.outs):
-        e = edge_at(state, role, k)
-        other = neighbour(state, role, e)
-        near, far = state.roles[other], state.edges[e]
-        # The last edge on either side takes a whole provider with it.
-        is_last = state.roles[far.source].outs == 1 or state.roles[far.target].ins == 1
-        merit = (
-            far.success
-            + is_last
-            - own_delay(state, other) * state.services[near.service].steps / limit
-        )
-        if not locked[e] and merit < worst_merit:
-            worst, worst_merit = e, merit
-    return worst
+def thin(state: State, locked: Records, rest: Records, everywhere: bool) -> bool:
+    """Drop a share of the edges of the busy roles on slow chains. Return whether any went."""
+    begin_move(state)
+    measure_rest(state, rest)
+    for r in range(len(state.roles)):
+        role, flow = state.roles[r], state.flows[r]
+        service, through = state.services[role.service], flow.worst + rest[r]
+        is_busy = 2 * service.steps * flow.latency >= through * flow.load
+        is_dense = role.ins + role.outs > _MANY_EDGES or through > _FAR_OVER * service.limit
+        if through > service.limit * SLACK and is_busy and (is_dense or everywhere):
+            for _ in range(1 + int(_SHARE * (role.ins + role.outs))):
+                e = weakest_edge(state, role, locked)
+                if e != NONE:
+                    toggle(state, e)
+    has_dropped: bool = state.header[0].toggled > 0
+    prune(state)
+    recount(state)
+    return has_dropped
+
+
+@inner
+def drop(state: State, e: int) -> None:
+    begin_move(state)
+    toggle(state, e)
+    prune(state)
+    settle(state)
+
+
+@inline
+def best_drop(state: State, r: int, locked: Records, scratch: Records) -> int:
+    """Return the edge along a late role's slowest chain that saves most lateness for its chains."""
+    total = state.totals[state.roles[r].service]
+    excess, success, best, best_ratio = total.excess, total.success, NONE, -inf
+    while r != NONE:
+        role = state.roles[r]
+        count = role.ins + role.outs
+        for position in range(count):  # Trying a drop reorders the role's rows.
+            scratch[position] = edge_at(state, role, position, role.ins)
+        for e in scratch[:count]:
+            if not locked[e]:
+                drop(state, e)
+                ratio = (excess - total.excess) / max(success - total.success, 1e-12)
+                take_back(state)
+                if ratio > best_ratio:
+                    best, best_ratio = e, ratio
+        r = slowest_sender(state, role)
+    return best
 
 
 @kernel
-def trim(state: State, locked: Records, rest: Records) -> None:
-    """Drop edges at the bottlenecks of slow chains until none is left, sparing `locked` ones."""
-    is_stuck = False
-    while True:
-        begin_move(state)
-        measure_rest(state, rest)
+def trim(state: State, locked: Records, rest: Records, scratch: Records) -> None:
+    """Drop edges until no chain is late, sparing the `locked` ones."""
+    deadline, has_dropped = state.header[0].steps + _WEIGHING_STEPS, True
+    while has_dropped:
+        if thin(state, locked, rest, state.header[0].steps > deadline):
+            continue
+        has_dropped = False
         for r in range(len(state.roles)):
-            role = state.roles[r]
-            if state.flows[r].worst + rest[r] <= state.services[role.service].limit * SLACK:
-                continue
-            share = 0.5 * (state.flows[r].worst + rest[r]) / state.services[role.service].steps
-            is_crowded = role.ins + role.outs > 1 / _BATCH and own_delay(state, r) > 2 * share
-            if is_stuck or is_crowded or is_bottleneck(state, r, rest):
-                for _ in range(1 + int(_BATCH * (role.ins + role.outs))):
-                    e = least_needed(state, role, locked)
-                    if e != NONE:
-                        toggle(state, e)
-        if state.header[0].toggled == 0 and is_stuck:
-            return
-        is_stuck = state.header[0].toggled == 0
-        prune(state)
-        recount(state)
+            if is_late(state, r) and not (has_dropped and state.header[0].steps > deadline):
+                e = best_drop(state, r, locked, scratch)
+                if e != NONE:
+                    drop(state, e)
+                    has_dropped = True

@@ -73,6 +73,24 @@ def arrival(state: State, edge: Record) -> float:
 
 
 @inline
+def is_late(state: State, r: int) -> bool:
+    """Return whether a role ends a chain that is over the limit."""
+    role = state.roles[r]
+    return bool(role.is_last and state.flows[r].worst > state.services[role.service].limit * SLACK)
+
+
+@inline
+def slowest_sender(state: State, role: Record) -> int:
+    """Return the role before this one on the slowest chain through it, or NONE."""
+    slowest, latest = NONE, -1.0
+    for row in range(role.first_in, role.first_in + role.ins):
+        edge = state.edges[state.incoming[row]]
+        if arrival(state, edge) > latest:
+            slowest, latest = edge.source, arrival(state, edge)
+    return slowest
+
+
+@inline
 def count_before(state: State, r: int) -> None:
     """Update the paths that reach a role, and with them its load and its part of the totals."""
     role, flow = state.roles[r], state.flows[r]
@@ -90,6 +108,7 @@ def count_before(state: State, r: int) -> None:
     total.imbalance += (load - flow.load) * role.imbalance
     if role.is_last:
         limit = state.services[role.service].limit * SLACK
+        total.excess += max(worst - limit, 0.0) - max(flow.worst - limit, 0.0)
         total.late += int(worst > limit) - int(flow.worst > limit)
     elif before != flow.before or load != flow.load or worst != flow.worst:
         for row in range(role.first_out, role.first_out + role.outs):
@@ -124,7 +143,7 @@ def recount(state: State) -> None:
     """Compute all flows and totals anew, free of the rounding that updates gather."""
     begin_move(state)
     for total in state.totals:
-        total.chains = total.success = total.latency = total.imbalance = 0.0
+        total.chains = total.success = total.latency = total.imbalance = total.excess = 0.0
         total.late = 0
     for r in range(len(state.roles)):
         flow = state.flows[r]

@@ -1,6 +1,6 @@
 """The default solver: annealing from a repaired plan, or around the damage to an old one."""
 
-from itertools import pairwise
+from itertools import cycle, islice, pairwise
 from math import ceil
 
 import numpy as np
@@ -17,8 +17,9 @@ _ENUMERABLE = 14
 # Plans take shape between these two temperatures; the last stretch freezes them.
 _HOT, _WARM, _COLD = 0.3, 0.11, 0.01
 _FREEZING = 0.12
+_CROWD = 8
 # Steps between reports of progress, which is also when an interrupt is heard.
-_CHUNK = 20_000_000
+_CHUNK = 40_000_000
 
 
 def search(problem: Problem) -> Indices:
@@ -37,15 +38,27 @@ def improve(problem: Problem, start: Indices, focus: Flags, scale: float = 1.0) 
     # Where every pair is trusted, most candidates are alike and need no more time.
     size = min(len(pool), 12 * np.count_nonzero(focus))
     steps = scale * problem.options.effort * _usual_steps(size)
-    # A small plan settles quickly, but where it does is luck, so it is heated again several times.
-    rounds = ceil(8 * 40 / (size + 40) - 0.9)
-    stages = [(_HOT + 8 / max(size, 8), _WARM, 1 - _FREEZING), (_WARM, _COLD, _FREEZING)]
-    return _cool(problem, start, pool, stages * max(rounds, 1), steps / max(rounds, 1))
+    # Where a small plan settles is partly luck, so several are bred: the better ones are reheated.
+    crowd = min(_CROWD, round(_CROWD * (100 / max(size, 1)) ** 2))
+    hot = _HOT + 4 / max(size, 8)
+    if crowd <= 1:
+        return _cool(problem, start, pool, hot, steps)
+    plans = [_cool(problem, start, pool, hot, 0.3 * steps / crowd) for _ in range(crowd)]
+    for generation in range(1, crowd + 1):
+        plans.sort(key=lambda plan: _objective(problem, plan), reverse=True)
+        parents = islice(cycle(plans[: max(1, crowd - generation)]), crowd)
+        plans = [_cool(problem, plan, pool, 0.65 * hot, 0.7 * steps / crowd**2) for plan in parents]
+    return max(plans, key=lambda plan: _objective(problem, plan))
 
 
 def _usual_steps(size: int) -> float:
     """Return the work for a number of candidates. Large problems get less for each."""
-    return max(min(1_800 * size**2, 120_000 * size, 9e7 + 50_000 * size, 2e9), 4e5)
+    return max(min(3_600 * size**2, 360_000 * size, 3e8 + 90_000 * size, 3e9), 4e5)
+
+
+def _objective(problem: Problem, plan: Indices) -> float:
+    problem.select(plan)
+    return float(problem.state.totals["value"].sum())
 
 
 def _mend(problem: Problem, inheritance: Inheritance) -> Indices:
@@ -57,10 +70,10 @@ def _mend(problem: Problem, inheritance: Inheritance) -> Indices:
         for _ in range(2):  # Load is shared along links, so the damage frees capacity there.
             linked = plan[near[edges["source"][plan]] | near[edges["target"][plan]]]
             near[edges["source"][linked]] = near[edges["target"][linked]] = True
-        plan = improve(problem, plan, near, 0.02 if is_local else 0.1)
+        plan = improve(problem, plan, near, 0.006 if is_local else 0.05)
     pool = _edges_at(problem, allowed)
     steps = problem.options.effort * min(2e5 + 200 * len(pool), 2e8)
-    return _cool(problem, plan, pool, [(_COLD, _COLD, 1.0)], steps)
+    return _cool(problem, plan, pool, _COLD, steps)
 
 
 def _edges_at(problem: Problem, focus: Flags) -> Indices:
@@ -69,26 +82,21 @@ def _edges_at(problem: Problem, focus: Flags) -> Indices:
     return np.flatnonzero((focus[source] | focus[target]) & allowed[source] & allowed[target])
 
 
-def _cool(
-    problem: Problem,
-    start: Indices,
-    pool: Indices,
-    stages: list[tuple[float, float, float]],
-    steps: float,
-) -> Indices:
-    """Run stages of (hot, cold, share of `steps`) from a plan, and return the best plan met."""
+def _cool(problem: Problem, start: Indices, pool: Indices, hot: float, steps: float) -> Indices:
+    """Anneal from a plan and a temperature, and return the best plan met, which may be `start`."""
     if not len(pool):
         return start
     problem.select(start)
-    state = problem.state
+    state, warm = problem.state, min(_WARM, hot)
     state.edges["is_best"], state.edges["is_pending"] = state.edges["is_selected"], False
     state.header["lead"], state.header["pending"] = 0, 0
     chunks = []
-    for hot, cold, share in stages:
+    for top, bottom, share in ((hot, warm, 1 - _FREEZING), (warm, _COLD, _FREEZING)):
         count = ceil(share * steps / _CHUNK)
-        ladder = [hot * (cold / hot) ** (rung / count) for rung in range(count + 1)]
+        ladder = [top * (bottom / top) ** (rung / count) for rung in range(count + 1)]
         chunks += [(*pair, ceil(share * steps / count)) for pair in pairwise(ladder)]
     for done, chunk in enumerate(chunks, 1):
         anneal(state, pool, *chunk)
-        problem.progress(done, len(chunks))
+        if steps > _CHUNK:
+            problem.progress(done, len(chunks))
     return np.flatnonzero(state.edges["is_best"])
