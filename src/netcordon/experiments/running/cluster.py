@@ -65,6 +65,7 @@ class ClusterPool:
         # Workers that lose their scheduler exit, and their processes with them.
         with suppress(Exception):
             if self._client.status == "running":
+                self.executor.shutdown(wait=False)  # Or Dask would fetch the ended tasks' results.
                 self._client.run(end_batch, batch, on_error="ignore", callback_timeout=10)
         # Dask would log its attempt to reconnect as a long traceback, above our one line.
         log = logging.getLogger("distributed.client")
