@@ -1,9 +1,12 @@
+from .api.reports import write_report as write_report
 from .api.segments import maintain as maintain
 from .api.segments import segment as segment
 from .api.slices import Placer as Placer
 from .api.slices import place as place
 from .errors import InputError as InputError
 from .errors import Violation as Violation
+from .experiments.comparison import compare as compare
+from .experiments.results import Comparison as Comparison
 from .formats.networks import read_network as read_network
 from .formats.networks import write_network as write_network
 from .formats.placements import write_placements as write_placements

@@ -1,13 +1,11 @@
 """Looking over plans, each given as a file, plain data or an object."""
 
-from dataclasses import replace
-
 from netcordon.formats.networks import NetworkLike, read_network
 from netcordon.formats.plans import PlanLike, read_plan
 from netcordon.formats.services import ServicesLike, read_services
 from netcordon.segments.changes import Change, changes_between
 from netcordon.segments.insight import Insight, inspect_plan
-from netcordon.verify.segments import verify_segments
+from netcordon.verify.segments import with_measures
 
 
 def diff(old: PlanLike, new: PlanLike) -> list[Change]:
@@ -27,6 +25,4 @@ def explain(network: NetworkLike, services: ServicesLike, plan: PlanLike) -> Ins
     A plan that breaks a rule raises a Violation.
     """
     network, catalog, plan = read_network(network), read_services(services), read_plan(plan)
-    measures = zip(plan.segments, verify_segments(network, catalog, plan), strict=True)
-    measured = tuple(replace(segment, **found) for segment, found in measures)
-    return inspect_plan(network, catalog, replace(plan, segments=measured))
+    return inspect_plan(network, catalog, with_measures(network, catalog, plan))

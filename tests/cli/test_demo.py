@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 from netcordon import read_plan
 
@@ -18,3 +19,6 @@ def test_the_demo_leaves_files_that_verify(cli, tmp_path, monkeypatch):
     assert verify("providers-after.json", "plan-after.json") == 0
     [distrusted] = re.findall(r"trust in (\w+),", result.out)
     assert distrusted not in read_plan("plan-after.json").segments[0].nodes
+
+    page = Path(result.out.split()[-1]).read_text(encoding="utf-8")
+    assert re.findall(r"<h2>(\w+)", page) == ["Slices", "Segments"]

@@ -8,7 +8,19 @@ import sys
 
 import typer
 
-from netcordon.cli import convert, demo, diff, generate, inspect, maintain, place, segment, verify
+from netcordon.cli import (
+    compare,
+    convert,
+    demo,
+    diff,
+    generate,
+    inspect,
+    maintain,
+    place,
+    report,
+    segment,
+    verify,
+)
 from netcordon.errors import InputError, Violation
 
 app = typer.Typer(
@@ -24,6 +36,8 @@ app.command()(place.place)
 app.command()(segment.segment)
 app.command()(maintain.maintain)
 app.command()(diff.diff)
+app.command()(report.report)
+app.command()(compare.compare)
 app.command()(inspect.inspect)
 app.command()(convert.convert)
 app.add_typer(verify.app, name="verify")

@@ -27,21 +27,25 @@ def demo(
     seed: Seed = 0,
 ) -> None:
     """Place slices, then plan a segment and maintain it, on generated inputs. Verify it all."""
+    import netcordon
+
     _place(out, seed)
     _segment(out, seed)
+    netcordon.write_report([out / "search", out / "plan-after.json"], out / "report.html")
     print(f"Every placement and plan passed verification. The files are in {out}; next, try")
     at = shlex.quote(str(out))
     print(f"  netcordon place {at}/network.json {at}/requests.jsonl --out out/apart --isolation 4")
     print(f"  netcordon diff {at}/plan.json {at}/plan-after.json")
+    print(f"To explore both results, open this page in a browser:\n  {out / 'report.html'}")
 
 
 def _place(out: Path, seed: int) -> None:
     import netcordon
 
-    network = netcordon.topohub_network(_TOPOLOGY, seed=seed)
-    requests = netcordon.generate_requests(1000, rate=0.016, seed=seed)
-    netcordon.write_network(network, out / "network.json")
-    netcordon.write_requests(requests, out / "requests.jsonl")
+    network = _saved(netcordon.topohub_network(_TOPOLOGY, seed=seed), out / "network.json")
+    stream = out / "requests.jsonl"
+    netcordon.write_requests(netcordon.generate_requests(1000, rate=0.016, seed=seed), stream)
+    requests = netcordon.read_requests(stream)
     print(
         f"1. Slices: {len(requests):,} requests on {_TOPOLOGY}"
         f" ({len(network.ids)} nodes, {len(network.links)} links)\n"
@@ -58,8 +62,7 @@ def _segment(out: Path, seed: int) -> None:
     import netcordon
     from netcordon.formats.services import write_services
 
-    network = netcordon.trust_network(_PROVIDERS, seed)
-    netcordon.write_network(network, out / "providers.json")
+    network = _saved(netcordon.trust_network(_PROVIDERS, seed), out / "providers.json")
     write_services([netcordon.video_service()], out / "services.yaml")
     services = netcordon.read_services(out / "services.yaml")
     print(f"2. Segments: a three-step video service on {_PROVIDERS} radio providers\n")
@@ -72,13 +75,21 @@ def _segment(out: Path, seed: int) -> None:
     ends = [node for link in plan.segments[0].links for node in link]
     busiest = max(ends, key=ends.count)
     network = _distrusting(network, network.index[str(busiest)])
-    netcordon.write_network(network, out / "providers-after.json")
+    network = _saved(network, out / "providers-after.json")
     print(f"3. Maintenance: trust in {busiest}, which has the most links, falls to {_LOST_TRUST}\n")
     with working("Maintaining") as progress:
         mended = netcordon.maintain(network, services, plan, seed=seed, progress=progress)
     netcordon.verify_segments(network, services, mended)
     netcordon.write_plan(mended, out / "plan-after.json")
     print(describe_changes(netcordon.diff(plan, mended), itemise=False), end="\n\n")
+
+
+def _saved(network: "Network", path: Path) -> "Network":
+    """Write a network and read it back, so that results record a file that reports can find."""
+    import netcordon
+
+    netcordon.write_network(network, path)
+    return netcordon.read_network(path)
 
 
 def _distrusting(network: "Network", node: int) -> "Network":

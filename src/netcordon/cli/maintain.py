@@ -7,8 +7,8 @@ from typer import Option
 
 from netcordon.cli.console import working
 from netcordon.cli.network_source import NetworkSource, with_network
-from netcordon.cli.options import Effort, PlanOut, Seed, SegmentSolver, ServicesArgument
-from netcordon.cli.plan_output import exit_if_unserved, require_plan_path
+from netcordon.cli.options import Effort, PlanOut, Report, Seed, SegmentSolver, ServicesArgument
+from netcordon.cli.plan_output import exit_if_unserved
 from netcordon.cli.plan_summary import describe_changes, describe_plan
 
 
@@ -24,14 +24,18 @@ def maintain(
     change_cost: Annotated[
         float, Option(help="The utility that each added or removed node or link must gain.")
     ] = 2.0,
+    report: Report = None,
 ) -> None:
     """Update a plan to the present network and services. Exit 3 if one cannot be served.
 
     The new plan is written even then, so that no link to a distrusted node stays in force.
     """
     import netcordon
+    from netcordon.formats.destinations import require_file, require_page
 
-    require_plan_path(out, network.source, services)
+    require_file(out, network.source, services)
+    if report:
+        require_page(report, network.source, services, plan, out)
     catalog, old = netcordon.read_services(services), netcordon.read_plan(plan)
     physical = network.load()
     with working("Maintaining") as progress:
@@ -50,4 +54,7 @@ def maintain(
     print(describe_plan(physical, catalog, new))
     print(f"\nChanges from {plan}\n{describe_changes(changes, itemise=False)}")
     print(f"Wrote {out}")
+    if report:
+        netcordon.write_report(new, report, network=physical, services=catalog)
+        print(f"Wrote {report}")
     exit_if_unserved(new)

@@ -20,6 +20,9 @@ Colocate = Annotated[bool, Option("--colocate", help="Let nodes of one request s
 Effort = Annotated[float, Option(help="Scales how long the solver searches; 1 is the default.")]
 ServicesArgument = Annotated[Path, Argument(metavar="SERVICES", help="Services, as JSON or YAML.")]
 PlanOut = Annotated[Path, Option(metavar="PLAN", help="The file to write the plan to.")]
+Report = Annotated[
+    Path | None, Option(metavar="PAGE", help="Also write the result as an HTML page.")
+]
 SegmentSolver = Annotated[
     str,
     Option(

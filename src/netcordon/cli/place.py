@@ -7,7 +7,7 @@ from typer import Option
 
 from netcordon.cli.console import working
 from netcordon.cli.network_source import NetworkSource, with_network
-from netcordon.cli.options import Colocate, Effort, RequestsArgument, Seed
+from netcordon.cli.options import Colocate, Effort, Report, RequestsArgument, Seed
 
 if TYPE_CHECKING:
     from netcordon.slices.simulation import PlacementResult
@@ -35,12 +35,17 @@ def place(
     time_limit: Annotated[
         float | None, Option(metavar="SECONDS", help="Limit the search for each request.")
     ] = None,
+    report: Report = None,
 ) -> None:
     """Place slice requests on a network, in arrival order."""
     import netcordon
+    from netcordon.formats.destinations import require_page
     from netcordon.formats.files import require_folder
+    from netcordon.formats.placements import PLACEMENTS, SUMMARY
 
     require_folder(out)
+    if report:
+        require_page(report, network.source, requests, out / PLACEMENTS, out / SUMMARY)
     physical, workload = network.load(), netcordon.read_requests(requests)
     with working("Placing") as progress:
         result = netcordon.place(
@@ -57,7 +62,10 @@ def place(
         )
     netcordon.write_placements(result, out)
     print(describe(result))
-    print(f"Wrote {out / 'placements.jsonl'} and {out / 'summary.json'}")
+    print(f"Wrote {out / PLACEMENTS} and {out / SUMMARY}")
+    if report:
+        netcordon.write_report(result, report)
+        print(f"Wrote {report}")
 
 
 def describe(result: "PlacementResult") -> str:

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from netcordon.wording import count, rounded
+
 if TYPE_CHECKING:
     from netcordon.network.model import Network
     from netcordon.segments.changes import Change
@@ -22,7 +24,7 @@ def describe_plan(network: "Network", catalog: "Catalog", plan: "Plan") -> str:
     services = {str(service.name): service for service in catalog.services}
     total = len(plan.segments)
     lines = [
-        f"Served {total - len(plan.unserved)} of {_count(total, 'service')} with {plan.solver},"
+        f"Served {total - len(plan.unserved)} of {count(total, 'service')} with {plan.solver},"
         f" in {plan.solve_seconds or 0:.3f} s"
     ]
     for segment in plan.segments:
@@ -69,15 +71,15 @@ def _segment_lines(service: "Service", segment: "Segment") -> Iterator[str]:
         yield f"{service.name}: not served, so none of its links is allowed"
         return
     yield (
-        f"{service.name}: {_count(segment.chains or 0, 'chain')} over"
-        f" {_count(len(segment.links), 'link')}, utility {_number(segment.utility)}"
+        f"{service.name}: {count(segment.chains or 0, 'chain')} over"
+        f" {count(len(segment.links), 'link')}, utility {rounded(segment.utility)}"
     )
     steps = zip(service.steps, segment.steps, strict=True)
     yield "  Providers " + " -> ".join(f"{len(nodes):,} {step.type}" for step, nodes in steps)
     if service.max_latency is not None:
         yield (
-            f"  Latency   {_number(segment.latency)} ms on average and"
-            f" {_number(segment.worst_latency)} at worst, of {service.max_latency:,.10g} allowed"
+            f"  Latency   {rounded(segment.latency)} ms on average and"
+            f" {rounded(segment.worst_latency)} at worst, of {service.max_latency:,.10g} allowed"
         )
     yield f"  Success   {segment.success or 0:.1%} of requests find every hop trusted enough"
 
@@ -90,7 +92,7 @@ def _wide_open_lines(service: "Service") -> Iterator[str]:
 
 def _left_out_lines(insight: "Insight") -> Iterator[str]:
     if total := sum(map(len, insight.left_out.values())):
-        yield f"Left out: {total:,} of {_count(insight.providers, 'provider')}"
+        yield f"Left out: {total:,} of {count(insight.providers, 'provider')}"
     for cause, nodes in insight.left_out.items():
         more = ", ..." if len(nodes) > _NAMES_SHOWN else ""
         yield f"  {len(nodes):,} {cause}: {', '.join(map(str, nodes[:_NAMES_SHOWN]))}{more}"
@@ -116,18 +118,8 @@ def _change_facts(change: "Change") -> Iterator[str]:
         if tally["add", ends] or tally["remove", ends]:
             yield f"{noun} +{tally['add', ends]:,} -{tally['remove', ends]:,}"
     if change.moves:
-        yield f"{_count(len(change.moves), 'node')} moved"
+        yield f"{count(len(change.moves), 'node')} moved"
     if (change.utility_before, change.utility_after) != (None, None):
-        yield f"utility {_number(change.utility_before)} -> {_number(change.utility_after)}"
+        yield f"utility {rounded(change.utility_before)} -> {rounded(change.utility_after)}"
     if change.reason:
         yield f"not served: {change.reason}"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def _number(value: float | None) -> str:
-    if value is None:
-        return "n/a"
-    return f"{value:,.1f}" if 1 <= value < 1e12 else f"{value:.3g}"

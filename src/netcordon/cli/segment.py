@@ -6,8 +6,8 @@ from typer import Option
 
 from netcordon.cli.console import working
 from netcordon.cli.network_source import NetworkSource, with_network
-from netcordon.cli.options import Effort, PlanOut, Seed, SegmentSolver, ServicesArgument
-from netcordon.cli.plan_output import exit_if_unserved, require_plan_path
+from netcordon.cli.options import Effort, PlanOut, Report, Seed, SegmentSolver, ServicesArgument
+from netcordon.cli.plan_output import exit_if_unserved
 from netcordon.cli.plan_summary import describe_plan
 
 
@@ -22,11 +22,15 @@ def segment(
     partial: Annotated[
         bool, Option("--partial", help="Write the plan even if some service cannot be served.")
     ] = False,
+    report: Report = None,
 ) -> None:
     """Plan a zero-trust segment for each service. Exit 3 if one cannot be served."""
     import netcordon
+    from netcordon.formats.destinations import require_file, require_page
 
-    require_plan_path(out, network.source, services)
+    require_file(out, network.source, services)
+    if report:
+        require_page(report, network.source, services, out)
     catalog, physical = netcordon.read_services(services), network.load()
     with working("Segmenting") as progress:
         plan = netcordon.segment(
@@ -45,4 +49,7 @@ def segment(
     netcordon.write_plan(plan, out)
     print(describe_plan(physical, catalog, plan))
     print(f"Wrote {out}")
+    if report:
+        netcordon.write_report(plan, report, network=physical, services=catalog)
+        print(f"Wrote {report}")
     exit_if_unserved(plan)

@@ -41,6 +41,7 @@ class PlacementLine:
     nodes: tuple[PlacedNode, ...] | None = None
     edges: tuple[RoutedLink, ...] | None = None
     reason: StrictStr | None = None
+    cause: Any = None
 
 
 _LINE = TypeAdapter(PlacementLine)

@@ -87,10 +87,10 @@ def read_plan(source: PlanLike) -> Plan:
         return source
     if isinstance(source, str | os.PathLike):
         text, digest = read_text(source)
-        return _build(parse_json(text, str(source)), str(source), digest)
+        return build_plan(parse_json(text, str(source)), str(source), digest)
     if not isinstance(source, Mapping):
         raise InputError(f"a plan must be a path, a dict or a Plan, not {reprlib.repr(source)}")
-    return _build(dict(source), "plan", None)
+    return build_plan(dict(source), "plan", None)
 
 
 def write_plan(plan: Plan, path: PathLike) -> None:
@@ -131,7 +131,8 @@ def _text(document: dict[str, Any]) -> Iterator[str]:
     yield ",\n".join(segments).replace("\n", "\n    ") + "\n  ]\n}\n"
 
 
-def _build(data: Any, source: str, digest: str | None) -> Plan:
+def build_plan(data: Any, source: str, digest: str | None) -> Plan:
+    """Validate the content of a plan's file."""
     # First, as a newer format may differ in anything else.
     if (version := validate(_VERSION, data, source).get("format", FORMAT)) > FORMAT:
         raise InputError(

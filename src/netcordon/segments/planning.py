@@ -10,6 +10,7 @@ import numpy as np
 from netcordon.network.build import build_network
 from netcordon.network.model import Network
 from netcordon.plugins import find_solver
+from netcordon.provenance import record_inputs
 from netcordon.segments.maintenance import inherit
 from netcordon.segments.options import Options
 from netcordon.segments.plans import Plan, edits_between
@@ -43,14 +44,13 @@ def make_plan(
     seconds = perf_counter() - started
 
     settings = asdict(options)
-    inputs = {"network": network, "services": catalog, "plan": old}
     plan = Plan(
         segments,
         solver=name,
         seed=settings.pop("seed"),
         solve_seconds=seconds,
         options={k: v for k, v in settings.items() if old is not None or k != "change_cost"},
-        inputs={k: {"path": v.source, "sha256": v.digest} for k, v in inputs.items() if v},
+        inputs=record_inputs(network=network, services=catalog, plan=old),
     )
     return plan if old is None else replace(plan, edits=edits_between(old, plan))
 

@@ -9,6 +9,7 @@ from time import perf_counter
 from typing import Any, cast
 
 from netcordon.network.model import Network
+from netcordon.provenance import record_inputs
 from netcordon.slices.demand import encode
 from netcordon.slices.kernels.state import HOSTED, TRANSIT, State
 from netcordon.slices.options import Options
@@ -59,10 +60,7 @@ class PlacementResult:
             "seed": options.pop("seed"),
             "solve_seconds": self.solve_seconds,
             "options": options,
-            "inputs": {
-                name: {"path": given.source, "sha256": given.digest}
-                for name, given in (("network", self.network), ("requests", self.workload))
-            },
+            "inputs": record_inputs(network=self.network, requests=self.workload),
         }
 
 

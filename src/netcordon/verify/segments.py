@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from statistics import NormalDist
 from typing import Any
 
@@ -11,7 +12,7 @@ from netcordon.formats.plans import PlanLike, read_plan
 from netcordon.formats.services import ServicesLike, read_services
 from netcordon.network.model import Network
 from netcordon.segments.plans import MEASURES, Plan, Segment
-from netcordon.segments.services import Service
+from netcordon.segments.services import Catalog, Service
 from netcordon.validation import suggest
 from netcordon.verify.segment_rules import Chains, Trust, checked_chains, trust_table
 from netcordon.verify.transfers import transfers
@@ -53,6 +54,12 @@ def verify_segments(
             raise Violation(f"{plan.source}: service {service.name!r}: {fault}") from None
         results.append({"service": service.name, **measures})
     return results
+
+
+def with_measures(network: Network, catalog: Catalog, plan: Plan) -> Plan:
+    """Return a valid plan with every measure, which one made elsewhere may lack."""
+    measures = zip(plan.segments, verify_segments(network, catalog, plan), strict=True)
+    return replace(plan, segments=tuple(replace(segment, **found) for segment, found in measures))
 
 
 def _require_one_segment_each(plan: Plan, services: dict[str, Service]) -> None:

@@ -35,7 +35,7 @@ def verify_slices(
     lines = _lines_by_request(stream, list(read_placement_lines(placements)))
 
     replay = _Replay(network, colocate)
-    for request, arriving in _events(stream):
+    for request, arriving in events(stream):
         if not arriving:
             replay.depart(request)
             continue
@@ -66,7 +66,7 @@ def _lines_by_request(
     return found
 
 
-def _events(requests: list[Request]) -> Iterator[tuple[Request, bool]]:
+def events(requests: list[Request]) -> Iterator[tuple[Request, bool]]:
     """Yield each request as it arrives (True) and departs (False), in the order of the rules."""
     # At one instant: older slices leave, then each newcomer arrives in file order. One that
     # leaves at its own instant goes just after its arrival, before the next is decided.
