@@ -11,7 +11,7 @@ from netcordon.segments.kernels.utility import is_late, recount, settle, slowest
 # wherever a role has many edges or a chain is far over the limit.
 _SHARE = 0.08
 _MANY_EDGES = 24
-_FAR_OVER = 12.0
+_FAR_OVER = 100.0
 _WEIGHING_STEPS = 300_000_000
 
 
@@ -72,9 +72,10 @@ def drop(state: State, e: int) -> None:
 
 @inline
 def best_drop(state: State, r: int, locked: Records, scratch: Records) -> int:
-    """Return the edge along a late role's slowest chain that saves most lateness for its chains."""
+    """Return the edge along a late role's slowest chain that saves the most time for its chains."""
     total = state.totals[state.roles[r].service]
-    excess, success, best, best_ratio = total.excess, total.success, NONE, -inf
+    # Lateness alone would strip the slow providers first; total latency keeps the load even.
+    delay, success, best, best_ratio = total.excess + total.latency, total.success, NONE, -inf
     while r != NONE:
         role = state.roles[r]
         count = role.ins + role.outs
@@ -83,7 +84,7 @@ def best_drop(state: State, r: int, locked: Records, scratch: Records) -> int:
         for e in scratch[:count]:
             if not locked[e]:
                 drop(state, e)
-                ratio = (excess - total.excess) / max(success - total.success, 1e-12)
+                ratio = (delay - total.excess - total.latency) / max(success - total.success, 1e-12)
                 take_back(state)
                 if ratio > best_ratio:
                     best, best_ratio = e, ratio
