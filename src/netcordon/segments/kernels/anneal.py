@@ -2,7 +2,7 @@
 
 from math import inf, log
 
-from netcordon.compiled import Records, inline, kernel
+from netcordon.compiled import Records, inline, inner, kernel
 from netcordon.segments.kernels.moves import below, propose, relieve, uniform
 from netcordon.segments.kernels.selection import begin_move, take_back
 from netcordon.segments.kernels.state import State
@@ -37,6 +37,15 @@ def outcome(state: State) -> tuple[float, bool]:
 
 
 @inline
+def mark_best(state: State) -> None:
+    """Make the present plan the one that is kept, at a cost that follows the edges changed."""
+    header = state.header[0]
+    for e in state.pending[: header.pending]:
+        state.edges[e].is_best, state.edges[e].is_pending = state.edges[e].is_selected, False
+    header.lead, header.pending = 0.0, 0
+
+
+@inline
 def accept(state: State, gain: float) -> None:
     """Keep the present move, and the plan as the best so far if it is."""
     header = state.header[0]
@@ -47,19 +56,16 @@ def accept(state: State, gain: float) -> None:
             header.pending += 1
     header.lead -= gain
     if header.lead < -1e-10:
-        for e in state.pending[: header.pending]:
-            state.edges[e].is_best, state.edges[e].is_pending = state.edges[e].is_selected, False
-        header.lead, header.pending = 0.0, 0
+        mark_best(state)
 
 
-@kernel
-def anneal(state: State, pool: Records, hot: float, cold: float, steps: int) -> None:
+@inner
+def cool(state: State, pool: Records, hot: float, cold: float, steps: int) -> None:
     """Try moves around the edges in `pool` for a number of steps, while cooling.
 
     Temperatures are in units of what one link is worth, so they suit any size and any weights.
     """
     header = state.header[0]
-    recount(state)
     start, temperature, moves = header.steps, hot, 0
     while header.steps < start + steps:
         if moves % 64 == 0:
@@ -81,3 +87,10 @@ def anneal(state: State, pool: Records, hot: float, cold: float, steps: int) -> 
             accept(state, gain)
         else:
             take_back(state)
+
+
+@kernel
+def anneal(state: State, pool: Records, hot: float, cold: float, steps: int) -> None:
+    """Run `cool` from freshly counted totals."""
+    recount(state)
+    cool(state, pool, hot, cold, steps)

@@ -99,6 +99,7 @@ HEADER = layout(
     random=np.uint64,
     pending=int64,
     lead=float64,  # How much better the best plan is than the present one.
+    record=float64,  # While hopping, which may give up a best plan: the highest objective met.
 )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from netcordon.network.model import Flags, Indices
 from netcordon.segments.kernels.anneal import anneal
+from netcordon.segments.kernels.hopping import hop
 from netcordon.segments.problem import Inheritance, Problem
 from netcordon.segments.repair import select_and_repair
 from netcordon.segments.serving import first_chains
@@ -17,11 +18,11 @@ _ENUMERABLE = 14
 # Plans take shape between these two temperatures; the last stretch freezes them.
 _HOT, _WARM, _COLD = 0.3, 0.11, 0.01
 _FREEZING = 0.12
-_SMALL = 160
-_HOP_STEPS = 100_000
-_HOP_HEAT = 0.5
+_LARGE = 500
+_NEARBY = 512
 # Steps between reports of progress, which is also when an interrupt is heard.
 _CHUNK = 40_000_000
+_HOPPING_CHUNK = 3 * _CHUNK
 
 
 def search(problem: Problem) -> Indices:
@@ -42,42 +43,32 @@ def improve(problem: Problem, start: Indices, focus: Flags, scale: float = 1.0) 
     size = min(len(pool), 12 * np.count_nonzero(focus))
     steps = scale * problem.options.effort * _usual_steps(size)
     cooling = [(_HOT + 4 / max(size, 8), _WARM, 1 - _FREEZING), (_WARM, _COLD, _FREEZING)]
-    if len(problem.senders) > _SMALL:
-        return _anneal(problem, start, pool, cooling, steps)
-    return _hop(problem, _anneal(problem, start, pool, cooling, 0.15 * steps), pool, 0.85 * steps)
+    # Where a small plan settles is partly luck, which hopping makes up for. Large ones even out.
+    share = min(max(len(problem.senders) / _LARGE, 0.25), 1.0)
+    plan = _anneal(problem, start, pool, cooling, share * steps)
+    return _hop(problem, plan, pool, (1 - share) * steps) if len(pool) and share < 1 else plan
 
 
 def _hop(problem: Problem, plan: Indices, pool: Indices, steps: float) -> Indices:
-    """Drop one provider and let the plan settle again, many times over; return the best plan.
+    state = problem.state
+    _start_from(problem, plan)
+    state.header["record"], record = state.totals["value"].sum(), state.edges["is_best"].copy()
+    count = ceil(steps / _HOPPING_CHUNK)
+    for _ in range(count):
+        hop(state, pool, np.empty(_NEARBY, np.int64), record, ceil(steps / count))
+    return np.flatnonzero(record)
 
-    A small plan takes its shape while too hot for trust to matter, so one cooling is partly luck.
-    """
-    edges, totals, rng = problem.state.edges, problem.state.totals, problem.rng
-    best, best_value = plan, (value := _objective(problem, plan))
-    served, hops = np.count_nonzero(totals["links"]), int(steps / _HOP_STEPS) if len(plan) else 0
-    weights = problem.state.services["weight"]
-    scale = weights @ np.maximum(problem.select(plan), 0) if problem.inheritance else weights.sum()
-    for hop in range(hops):
-        role = edges[("source", "target")[rng.integers(2)]][plan[rng.integers(len(plan))]]
-        rest = plan[(edges["source"][plan] != role) & (edges["target"][plan] != role)]
-        trial = _anneal(problem, rest, pool, [(_WARM, 3 * _COLD, 1.0)], _HOP_STEPS)
-        trial_value = _objective(problem, trial)
-        tolerance = _HOP_HEAT * (1 - 0.7 * hop / hops) * scale / len(plan) * rng.exponential()
-        if trial_value > value - tolerance and np.count_nonzero(totals["links"]) == served:
-            plan, value = trial, trial_value
-            if value > best_value:
-                best, best_value = plan, value
-    return best
+
+def _start_from(problem: Problem, plan: Indices) -> None:
+    problem.select(plan)
+    edges, header = problem.state.edges, problem.state.header
+    edges["is_best"], edges["is_pending"] = edges["is_selected"], False
+    header["lead"], header["pending"] = 0, 0
 
 
 def _usual_steps(size: int) -> float:
     """Return the work for a number of candidates. Large problems get less for each."""
     return max(min(4_200 * size**2, 360_000 * size, 3e8 + 90_000 * size, 3e9), 4e5)
-
-
-def _objective(problem: Problem, plan: Indices) -> float:
-    problem.select(plan)
-    return float(problem.state.totals["value"].sum())
 
 
 def _mend(problem: Problem, inheritance: Inheritance) -> Indices:
@@ -111,17 +102,14 @@ def _anneal(
     """Run stages of (hot, cold, share of `steps`), and return the best plan met, or `start`."""
     if not len(pool):
         return start
-    problem.select(start)
-    state = problem.state
-    state.edges["is_best"], state.edges["is_pending"] = state.edges["is_selected"], False
-    state.header["lead"], state.header["pending"] = 0, 0
+    _start_from(problem, start)
     chunks = []
     for top, bottom, share in stages:
         count = ceil(share * steps / _CHUNK)
         ladder = [top * (bottom / top) ** (rung / count) for rung in range(count + 1)]
         chunks += [(*pair, ceil(share * steps / count)) for pair in pairwise(ladder)]
     for done, chunk in enumerate(chunks, 1):
-        anneal(state, pool, *chunk)
+        anneal(problem.state, pool, *chunk)
         if steps > _CHUNK:
             problem.progress(done, len(chunks))
-    return np.flatnonzero(state.edges["is_best"])
+    return np.flatnonzero(problem.state.edges["is_best"])
