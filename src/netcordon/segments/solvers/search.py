@@ -18,7 +18,8 @@ _ENUMERABLE = 14
 # Plans take shape between these two temperatures; the last stretch freezes them.
 _HOT, _WARM, _COLD = 0.3, 0.11, 0.01
 _FREEZING = 0.12
-_LARGE = 500
+_LARGE = 400
+_COOLINGS = 6
 _NEARBY = 512
 # Steps between reports of progress, which is also when an interrupt is heard.
 _CHUNK = 40_000_000
@@ -43,10 +44,12 @@ def improve(problem: Problem, start: Indices, focus: Flags, scale: float = 1.0) 
     size = min(len(pool), 12 * np.count_nonzero(focus))
     steps = scale * problem.options.effort * _usual_steps(size)
     cooling = [(_HOT + 4 / max(size, 8), _WARM, 1 - _FREEZING), (_WARM, _COLD, _FREEZING)]
-    # Where a small plan settles is partly luck, which hopping makes up for. Large ones even out.
-    share = min(max(len(problem.senders) / _LARGE, 0.25), 1.0)
-    plan = _anneal(problem, start, pool, cooling, share * steps)
-    return _hop(problem, plan, pool, (1 - share) * steps) if len(pool) and share < 1 else plan
+    if len(problem.senders) > _LARGE or not len(pool):
+        return _anneal(problem, start, pool, cooling, steps)
+    # Luck evens out over a large plan. A small one is cooled several times, and the best refined.
+    share = 0.2 + 0.6 * len(problem.senders) / _LARGE
+    plan = _anneal(problem, start, pool, cooling * _COOLINGS, share * steps / _COOLINGS)
+    return _hop(problem, plan, pool, (1 - share) * steps)
 
 
 def _hop(problem: Problem, plan: Indices, pool: Indices, steps: float) -> Indices:
