@@ -135,7 +135,7 @@ def _on_quick_chains(service: Service, hops: list[Hop], work: list[Floats]) -> l
         onward = hop.shared + hop.fixed + remaining[hop.targets]
         through = earliest[position][hop.sources] + onward
         is_quick = (through <= limit) & (through < inf)
-        kept.append(Hop(*(column[is_quick] for column in hop)))
+        kept.append(Hop._make(np.asarray(column)[is_quick] for column in hop))
         remaining = np.full(len(remaining), inf)
         np.minimum.at(remaining, hop.sources, onward)
         remaining += work[position]

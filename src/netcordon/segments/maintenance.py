@@ -3,11 +3,13 @@
 import numpy as np
 
 from netcordon.network.model import Indices
+from netcordon.segments.chains import edges_of
 from netcordon.segments.kernels.state import NONE
+from netcordon.segments.kernels.utility import outranks
 from netcordon.segments.plans import Plan
 from netcordon.segments.problem import Inheritance, Problem
 from netcordon.segments.repair import trim
-from netcordon.segments.serving import edges_of, first_chains
+from netcordon.segments.serving import first_chains
 
 
 def inherit(problem: Problem, plan: Plan) -> Inheritance:
@@ -50,7 +52,25 @@ def inherit(problem: Problem, plan: Plan) -> Inheritance:
     is_damaged = np.zeros(count, np.bool_)
     is_damaged[lost // count] = is_damaged[lost % count] = True
     rebuilt = [s for s, chain in chains.items() if not was_linked[chain].all()]
-    return Inheritance(start, is_damaged[roles["node"]] | np.isin(roles["service"], rebuilt))
+    damaged = is_damaged[roles["node"]] | np.isin(roles["service"], rebuilt)
+    return Inheritance(start, damaged, chains)
+
+
+def keep_what_pays(problem: Problem, start: Indices) -> None:
+    """Take back a solver's changes to the mended plan where they do not pay for their edits."""
+    state, proposed = problem.state, problem.selected
+    offered = state.totals.copy()
+    problem.select(start)
+    best, totals = start, state.totals.copy()
+    has_gained = (offered["links"] > 0) & (offered["value"] > totals["value"])
+    kept = start[~has_gained[problem.service_of[start]]]
+    mixed = np.concatenate([kept, proposed[has_gained[problem.service_of[proposed]]]])
+    # One service's loss may be the price of another's gain, so the whole answer is weighed too.
+    for plan in (mixed, proposed):
+        problem.select(plan)
+        if outranks(state, totals):
+            best, totals = plan, state.totals.copy()
+    problem.select(best)
 
 
 def _locate(problem: Problem, plan: Plan) -> tuple[Indices, Indices, Indices]:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from netcordon.network.model import Flags, Indices
+from netcordon.segments.chains import edges_of
 from netcordon.segments.kernels import trim as kernels
-from netcordon.segments.problem import Problem
-from netcordon.segments.serving import Chains, edges_of
+from netcordon.segments.problem import Chains, Problem
 
 
 def trim(problem: Problem, chosen: Indices, chains: Chains | None = None) -> Indices:

@@ -3,20 +3,24 @@
 Load only slows a chain, so a set of services can be served exactly when each can have one chain.
 """
 
-from itertools import pairwise
-from math import inf
+from collections.abc import Collection, Iterable
+from math import isclose
 
 import numpy as np
 
-from netcordon.network.model import Flags, Indices
-from netcordon.segments.kernels.state import NONE, SLACK
-from netcordon.segments.problem import Problem
+from netcordon.network.model import Floats, Indices
+from netcordon.segments.chains import edges_of, find_chain
+from netcordon.segments.kernels.state import NONE
+from netcordon.segments.kernels.utility import outranks
+from netcordon.segments.problem import Chains, Problem
+from netcordon.segments.repair import select_and_repair
 
-_REPEAT_TRIES = 30
-_BRANCHES = 2_000
-
-Chains = dict[int, Indices]
-"""The edges of one chain for each service, by the service's position."""
+MAX_PACKED = 3_000
+"""The most candidates that the integer program is given."""
+_SAMPLES = 20
+_TIES, _TIE_CANDIDATES = 8, 50_000
+_TAKING_PRICE = 1000.0
+_RIVALS_NAMED = 5
 
 
 def first_chains(problem: Problem, holders: Indices | None = None) -> Chains:
@@ -26,125 +30,130 @@ def first_chains(problem: Problem, holders: Indices | None = None) -> Chains:
     node only if that lets more weight be served. A service in the present plan keeps one of its
     chains if it can.
     """
-    state, weights = problem.state, problem.state.services["weight"]
-    roles = state.roles
+    if problem.inheritance:
+        return problem.inheritance.chains
+    contest = _Contest(problem, holders)
+    chains = contest.extend({}, contest.entrants)
+    if len(chains) == len(contest.entrants) and not contest.takes_nodes(chains):
+        return chains
+    chains, is_proved = contest.settle(chains)
     if holders is None:
-        holders = np.full(len(state.owner), NONE)
-    is_foreign = (holders[roles["node"]] != NONE) & (holders[roles["node"]] != roles["service"])
-    is_in_use = state.flows["load"] > 0
-    servable = [s for s in np.argsort(-weights, kind="stable").tolist() if s not in problem.reasons]
-
-    chains: Chains = {}
-    is_taken = np.zeros(len(state.owner), np.bool_)
-    for s in servable:
-        is_open = ~is_foreign & ~is_taken[roles["node"]]
-        is_intact = state.totals["links"][s] > 0
-        usable = state.edges["is_selected"] if is_intact else np.ones(len(state.edges), np.bool_)
-        chain = _quickest_chain(problem, s, is_open & (is_in_use | ~is_intact), usable)
-        if chain is not None:
-            chains[s] = chain
-            is_taken[problem.senders[chain]] = is_taken[problem.receivers[chain]] = True
-
-    if len(chains) < len(servable):
-        packed, is_proved = _pack(problem, is_foreign, is_in_use)
-        if weights[list(packed)].sum() > weights[list(chains)].sum() * (1 + 1e-12):
-            chains = packed
-        explain_unserved(problem, edges_of(chains), is_proved)
+        chains = contest.break_ties(chains)
+    explain_unserved(problem, edges_of(chains), is_proved)
     return chains
 
 
 def explain_unserved(problem: Problem, chosen: Indices, is_proved: bool) -> None:
     """Give a reason for each service that has candidates, but none among those chosen."""
     lack = "it has no chain" if is_proved else "no chain was found"
-    for s in set(range(len(problem.services))) - set(problem.service_of[chosen].tolist()):
-        mine = problem.service_of == s
-        needed = np.union1d(problem.senders[mine], problem.receivers[mine])
-        in_the_way = np.isin([problem.senders[chosen], problem.receivers[chosen]], needed).any(0)
-        rivals = np.unique(problem.service_of[chosen[in_the_way]]).tolist()
-        names = ", ".join(repr(problem.services[rival].name) for rival in rivals)
-        problem.reasons.setdefault(
-            s,
-            f"{lack} on the providers left by {names}; add providers, or raise its weight"
-            if rivals
-            else f"{lack} with a different node for each step; add providers of the repeated type",
-        )
+    user = np.full(len(problem.state.owner), NONE)
+    user[problem.senders[chosen]] = user[problem.receivers[chosen]] = problem.service_of[chosen]
+    for s in set(range(len(problem.services))) - set(user.tolist()) - set(problem.reasons):
+        span = problem.span(s)
+        users = np.union1d(user[problem.senders[span]], user[problem.receivers[span]])
+        rivals = [repr(problem.services[rival].name) for rival in users[users != NONE]]
+        if len(rivals) > _RIVALS_NAMED + 1:
+            rivals[_RIVALS_NAMED:] = [f"and {len(rivals) - _RIVALS_NAMED} others"]
+        is_open, prices = np.ones(len(user), np.bool_), np.zeros(span.stop - span.start)
+        if rivals and find_chain(problem, s, is_open, prices) is not None:
+            why = (
+                f"on the providers left by {', '.join(rivals)}; add providers, or raise its weight"
+            )
+        else:
+            timely = " within max_latency" if problem.services[s].max_latency else ""
+            why = f"with a different node for each step{timely}; add providers of the repeated type"
+        problem.reasons[s] = f"{lack} {why}"
 
 
-def edges_of(chains: Chains) -> Indices:
-    return np.concatenate([np.zeros(0, np.int64), *chains.values()])
+class _Contest:
+    """The services that could each be served, the heaviest first, and what each link costs them."""
 
+    def __init__(self, problem: Problem, holders: Indices | None) -> None:
+        state, self.problem = problem.state, problem
+        roles, edges = state.roles, state.edges
+        self.weights: Floats = state.services["weight"]
+        by_weight = np.argsort(-self.weights, kind="stable").tolist()
+        self.entrants: list[int] = [s for s in by_weight if s not in problem.reasons]
+        self.holders = np.full(len(state.owner), NONE) if holders is None else holders
+        holder = self.holders[roles["node"]]
+        self.is_foreign = (holder != NONE) & (holder != roles["service"])
+        self.prices: Floats = np.zeros(len(edges))
+        if holders is not None:
+            use = _TAKING_PRICE * self.is_foreign + (roles["edit"] > 0) + (state.flows["load"] == 0)
+            ends = (use * roles["is_first"])[edges["source"]] + use[edges["target"]]
+            self.prices = ends + (edges["edit"] > 0) + ~edges["is_selected"]
 
-def _quickest_chain(problem: Problem, s: int, is_open: Flags, usable: Flags) -> Indices | None:
-    """Return a service's quickest chain over open roles, if one is found within its limit."""
-    state, service = problem.state, problem.state.services[s]
-    mine = np.flatnonzero((problem.service_of == s) & usable)
-    sources, targets = state.edges["source"][mine], state.edges["target"][mine]
-    delay = state.edges["shared"][mine] + state.edges["fixed"][mine]
-    layers = state.layers[service["first_layer"] : service["last_layer"] + 1]
-    bounds = np.searchsorted(sources, layers["first_role"]).tolist()
-    hops = [slice(*pair) for pair in pairwise(bounds)]
-    work = np.where(is_open, state.roles["work"], inf)
-    for _ in range(_REPEAT_TRIES):
-        earliest = np.where(state.roles["is_first"], work, inf)
-        for hop in hops:
-            onward = earliest[sources[hop]] + delay[hop] + work[targets[hop]]
-            np.minimum.at(earliest, targets[hop], onward)
-        role = layers[-1]["first_role"] + earliest[slice(*layers[-1].item()[:2])].argmin()
-        if not earliest[role] <= min(service["limit"] * SLACK, np.finfo(float).max):
-            return None
-        chain, path = [], [role]
-        for _ in hops:
-            into = np.flatnonzero(targets == path[-1])
-            chain.append(into[(earliest[sources[into]] + delay[into]).argmin()])
-            path.append(sources[chain[-1]])
-        nodes = state.roles["node"][path].tolist()
-        repeats = [role for i, role in enumerate(path) if nodes[i] in nodes[i + 1 :]]
-        if not repeats:
-            return mine[chain[::-1]]
-        work[repeats] = inf  # With a repeated type, one node came up for two steps.
-    return None
+    def takes_nodes(self, chains: Chains) -> bool:
+        edges = self.problem.state.edges[edges_of(chains)]
+        return bool((self.is_foreign[edges["source"]] | self.is_foreign[edges["target"]]).any())
 
+    def extend(self, chains: Chains, order: Collection[int]) -> Chains:
+        """Add a chain for each service in turn, at first only on nodes that no other holds."""
+        problem, chains = self.problem, dict(chains)
+        for may_take in (False, True) if self.is_foreign.any() else (True,):
+            for s in order:
+                if s not in chains:
+                    is_open, used = may_take | np.isin(self.holders, (NONE, s)), edges_of(chains)
+                    is_open[problem.senders[used]] = is_open[problem.receivers[used]] = False
+                    chain = find_chain(problem, s, is_open, self.prices[problem.span(s)])
+                    if chain is not None:
+                        chains[s] = chain
+        return chains
 
-def _pack(problem: Problem, is_foreign: Flags, is_in_use: Flags) -> tuple[Chains, bool]:
-    """Choose the chains by integer programming. Also return whether the choice is proved best."""
-    from scipy.optimize import LinearConstraint, milp
-    from scipy.sparse import csr_array
+    def settle(self, chains: Chains) -> tuple[Chains, bool]:
+        """Improve on chains found in turn. Also return whether none can serve more weight."""
+        from netcordon.segments.packing import pack, shortlist  # SciPy's solver is slow to import.
 
-    roles, edges, services = problem.state.roles, problem.state.edges, problem.state.services
-    count, each = len(edges), np.arange(len(edges))
+        listed, is_bound = shortlist(self.problem, self.entrants)
+        if self._lead(listed, chains) > 0:
+            other = self.extend(self.extend({}, listed), self.entrants)
+            chains = other if self._lead(other, chains) > 0 else chains
+        is_proved = is_bound and self._lead(listed, chains) <= 0
+        if is_proved and not self.takes_nodes(chains):
+            return chains, True
+        is_whole = len(self.prices) <= MAX_PACKED
+        pool = np.arange(len(self.prices)) if is_whole else self._sample(chains)
+        if len(pool):
+            packed, is_best = pack(self.problem, pool, self.prices[pool])
+            is_proved |= is_best and is_whole
+            packed = self.extend(packed, self.entrants)  # With any too light for it to notice.
+            saving = self.prices[edges_of(chains)].sum() - self.prices[edges_of(packed)].sum()
+            if (self._lead(packed, chains), saving) > (0, 0):
+                chains = packed
+        return chains, is_proved
 
-    def matrix(rows: Indices, values: object, height: int) -> csr_array:
-        return csr_array((np.broadcast_to(values, count), (rows, each)), (height, count))
+    def break_ties(self, chains: Chains) -> Chains:
+        """Try unserved services in place of others of as much weight, and keep the most useful."""
+        problem, totals = self.problem, None
+        tries = min(_TIES, _TIE_CANDIDATES // len(self.prices))
+        for s in [s for s in self.entrants if s not in chains][:tries]:
+            for order in (list(chains), list(chains)[::-1]):
+                other = self.extend({}, [s, *order, *self.entrants])
+                if other.keys() == chains.keys() or self._lead(other, chains) < 0:
+                    continue
+                if totals is None:
+                    problem.select(select_and_repair(problem, chains))
+                    totals = problem.state.totals.copy()
+                problem.select(select_and_repair(problem, other))
+                if outranks(problem.state, totals):
+                    chains, totals = other, problem.state.totals.copy()
+        return chains
 
-    source, target = roles[edges["source"]], roles[edges["target"]]
-    starts = source["is_first"].astype(float)
-    balance = matrix(edges["target"], 1.0, len(roles)) - matrix(edges["source"], 1.0, len(roles))
-    nodes = len(problem.state.owner)
-    uses = matrix(problem.receivers, 1.0, nodes) + matrix(problem.senders, starts, nodes)
-    delay = starts * source["work"] + edges["shared"] + edges["fixed"] + target["work"]
-    share = delay / services["limit"][problem.service_of]
-    rules = [
-        LinearConstraint(balance[~roles["is_first"] & ~roles["is_last"]], 0, 0),
-        LinearConstraint(uses, ub=1),
-        LinearConstraint(matrix(problem.service_of, starts, len(services)), ub=1),
-        LinearConstraint(matrix(problem.service_of, share, len(services)), ub=1),
-    ]
-    weight = starts * services["weight"][problem.service_of] / services["weight"].min()
-    settings = {"integrality": 1, "bounds": (0, 1)}
-    limits = {"node_limit": _BRANCHES, "mip_rel_gap": 0}
-    found = most = milp(-weight, constraints=rules, options=limits, **settings)
-    if found.x is None:
-        return {}, False
-    if is_foreign.any():
-        # Among the choices that serve as much, take the fewest nodes from others, then change least.
-        cost = 1000.0 * is_foreign + ~is_in_use
-        rules.append(LinearConstraint(weight, lb=-most.fun - 1e-6))
-        least = starts * cost[edges["source"]] + cost[edges["target"]]
-        gentlest = milp(least, constraints=rules, options=limits, **settings)
-        found = most if gentlest.x is None else gentlest
-    chosen = np.flatnonzero(found.x > 0.5)
-    chains = {
-        s: chosen[problem.service_of[chosen] == s] for s in problem.service_of[chosen].tolist()
-    }
-    # The solver's tolerance is wider than that of the rules.
-    return {s: chain for s, chain in chains.items() if share[chain].sum() <= SLACK}, most.success
+    def _lead(self, these: Iterable[int], those: Iterable[int]) -> float:
+        """Return how much more these services weigh than those."""
+        ours, theirs = set(these), set(those)
+        won, lost = self.weights[[*ours - theirs]].sum(), self.weights[[*theirs - ours]].sum()
+        return 0.0 if isclose(won, lost, rel_tol=1e-11) else float(won - lost)
+
+    def _sample(self, chains: Chains) -> Indices:
+        """Return the edges of these chains, and of a few more for each service, far apart."""
+        problem, found = self.problem, [edges_of(chains)]
+        is_open, uses = np.ones(len(self.holders), np.bool_), np.zeros(len(self.holders))
+        steps = sum(len(problem.services[s].steps) for s in self.entrants)
+        for s in self.entrants * min(_SAMPLES, MAX_PACKED // steps):
+            span = problem.span(s)
+            prices = self.prices[span] + uses[problem.senders[span]] + uses[problem.receivers[span]]
+            if (chain := find_chain(problem, s, is_open, prices)) is not None:
+                found.append(chain)
+                uses[np.union1d(problem.senders[chain], problem.receivers[chain])] += 1
+        return np.unique(np.concatenate(found))

@@ -1,21 +1,9 @@
 """The best plan of a small problem, by trying them all."""
 
-from math import inf
-
 from netcordon.compiled import Records, inline, kernel
 from netcordon.segments.kernels.selection import begin_move, can_select, toggle
 from netcordon.segments.kernels.state import State
-from netcordon.segments.kernels.utility import settle, value
-
-
-@inline
-def standing(state: State) -> tuple[float, float]:
-    """Return the weight served, which counts first, and the objective."""
-    served = objective = 0.0
-    for s in range(len(state.services)):
-        served += state.services[s].weight if state.totals[s].links > 0 else 0.0
-        objective += value(state, s)
-    return served, objective
+from netcordon.segments.kernels.utility import outranks, settle, value
 
 
 @inline
@@ -29,12 +17,13 @@ def is_whole(state: State, chosen: Records) -> bool:
 
 
 @kernel
-def enumerate_plans(state: State, chosen: Records) -> None:
+def enumerate_plans(state: State, chosen: Records, best: Records) -> None:
     """Mark the best plan's edges, starting from a state with none selected.
 
+    `best` holds the totals of the plan to beat.
     More edges never make a chain quicker, so no superset of a plan that is too slow is visited.
     """
-    best_served, best_objective, count, e = 0.0, -inf, 0, 0
+    count = e = 0
     while e < len(state.edges) or count > 0:
         is_adding = e < len(state.edges)
         if is_adding and not can_select(state, e):
@@ -50,9 +39,10 @@ def enumerate_plans(state: State, chosen: Records) -> None:
         is_late = state.totals[state.roles[state.edges[e].source].service].late > 0
         e = len(state.edges) if is_late else e + 1
         if is_adding and not is_late and is_whole(state, chosen[:count]):
-            served, objective = standing(state)
-            is_level = served >= best_served * (1 - 1e-12)
-            if served > best_served * (1 + 1e-12) or (is_level and objective > best_objective):
-                best_served, best_objective = served, objective
+            for s in range(len(best)):
+                state.totals[s].value = value(state, s)
+            if outranks(state, best):
+                for s in range(len(best)):
+                    best[s] = state.totals[s]
                 for edge in state.edges:
                     edge.is_best = edge.is_selected

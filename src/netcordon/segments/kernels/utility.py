@@ -16,6 +16,7 @@ from netcordon.segments.kernels.state import NONE, SLACK, State
 # The paper's logarithm to base P diverges as P nears 1.
 MAX_LOG_BASE = 0.9
 LEAST_LATENCY_SHARE = 1e-9
+_ROUNDING = 1e-11
 
 
 @inline
@@ -168,6 +169,22 @@ def select(state: State, chosen: Records) -> None:
             toggle(state, e)
     prune(state)
     recount(state)
+
+
+@kernel
+def outranks(state: State, others: Records) -> bool:
+    """Return whether the plan serves more weight than one with other totals, or as much but better.
+
+    Only differences are summed, so that a heavy service's rounding does not hide a light one.
+    """
+    won = lost = gain = 0.0
+    for s in range(len(state.services)):
+        is_served, was_served = state.totals[s].links > 0, others[s].links > 0
+        won += state.services[s].weight * (is_served and not was_served)
+        lost += state.services[s].weight * (was_served and not is_served)
+        change = state.totals[s].value - others[s].value
+        gain += change if abs(change) > _ROUNDING * abs(others[s].value) else 0.0
+    return gain > 0 if abs(won - lost) <= _ROUNDING * lost else won > lost
 
 
 @kernel

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from netcordon.segments.problem import Problem
 
 Solver = Callable[[Problem], ArrayLike]
-"""Returns the positions of the candidate links to use. A service left over its limit is unserved."""
+"""Returns the positions of the candidate links to use. A service over its limit is unserved."""
 
 SolverLike = str | Solver
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pymetis
 
 from netcordon.network.model import Floats, Indices, adjacency
 from netcordon.segments.kernels.utility import try_groups
@@ -44,23 +45,29 @@ class Partitioning:
             count = max(count + 1, count * 3 // 2)
 
     def _solve(self, problem: Problem, with_repair: bool) -> Indices:
+        if not len(problem.senders):
+            return np.zeros(0, np.int64)
         roles, splits = problem.state.roles, list(self._splits(problem))
         chosen = np.zeros(0, np.int64)
         for s in np.argsort(-problem.state.services["weight"], kind="stable").tolist():
+            if s in problem.reasons:
+                continue
             is_taken = np.isin(roles["node"], [problem.senders[chosen], problem.receivers[chosen]])
-            links = everything(problem, (roles["service"] == s) & ~is_taken)
+            links = everything(problem, (roles["service"] == s) & roles["is_allowed"] & ~is_taken)
             parts = (_best_part(problem, s, links, split, with_repair) for split in splits)
             worth, best = max(parts, key=lambda part: part[0])
             if worth >= 0:
                 chosen = np.concatenate([chosen, best])
             else:
-                problem.reasons.setdefault(s, "the baseline found no valid segment in any part")
+                problem.reasons[s] = "the baseline found no valid segment in any part"
         return chosen
 
 
 def _best_part(
     problem: Problem, s: int, links: Indices, split: Indices, with_repair: bool
 ) -> tuple[float, Indices]:
+    if not len(links):
+        return -1.0, links
     part = np.tile(split, 2)  # A phantom is in its node's part.
     inside = links[part[problem.senders[links]] == part[problem.receivers[links]]]
     if with_repair:
@@ -97,8 +104,6 @@ def _shares(values: Floats) -> Floats:
 
 def _metis(problem: Problem, count: int, weights: Floats) -> Indices:
     """Split the trust graph into even parts, cutting as little weight as possible."""
-    import pymetis
-
     starts, peers, pairs = adjacency(problem.network.trust_pairs, len(problem.network.ids))
     if not len(pairs):
         return _at_random(problem, count)

@@ -21,7 +21,7 @@ def exact(problem: Problem) -> Indices:
         )
     problem.select([])
     problem.state.edges["is_best"] = False
-    enumerate_plans(problem.state, np.zeros(count, np.int64))
+    enumerate_plans(problem.state, np.zeros(count, np.int64), problem.state.totals.copy())
     best = np.flatnonzero(problem.state.edges["is_best"])
     explain_unserved(problem, best, is_proved=True)
     return best
