@@ -10,7 +10,7 @@ _MEMORY = 0.01  # The weight of each request in the recent share that is blocked
 _CALM = 0.02  # Up to this share, nothing is declined.
 _LONGEST_STAY = 5.0  # So that no slice is declined for its lifetime alone.
 _CPU = 1.4
-_DETOURS = 2.0
+_DETOURS = 1.4
 _USUAL_DETOURS = 0.2
 
 

@@ -32,13 +32,17 @@ class Reach(NamedTuple):
 
 
 _ONE_PASS = Reach(roots=32, starts=2, shortlist=6, branch=2, spread=3, horizon=3, margin=inf)
-_USUAL = Reach(roots=200, starts=64, shortlist=30, branch=4, spread=7, horizon=12, margin=7.0)
+USUAL = Reach(roots=200, starts=64, shortlist=30, branch=4, spread=7, horizon=12, margin=7.0)
 _WIDE = Reach(roots=2000, starts=256, shortlist=240, branch=16, spread=inf, horizon=12, margin=inf)
+_LOOSE = USUAL._replace(spread=20, margin=20)
 _GROWING = _WIDE._replace(grow=True)
 
 _WIDTH = 12
 _RETRY_WIDTH = 40
 _PROBE_WIDTH = 6
+_SQUEEZE_WIDTH = 140
+_BRIEF = 0.8  # Of the mean lifetime.
+_SEEK_HUBS = -2
 # On a network of up to this many nodes, runs are so quick that a refusal is worth many of them.
 _SMALL = 20
 _SHAKES_IF_SMALL, _SHAKES = 16, 2
@@ -76,6 +80,16 @@ class BeamSearch:
         finally:
             tolls[:] = 1
 
+    def squeeze(self, width: float) -> bool:
+        """Search again for anything that fits, drawn to the hubs and heedless of damage."""
+        header = self.draft.state.header
+        prices = header["thrift"].copy(), header["crowding"].copy()
+        header["thrift"], header["crowding"] = _SEEK_HUBS, 0
+        try:
+            return self.run(width, _LOOSE, again=True)
+        finally:
+            header["thrift"], header["crowding"] = prices
+
     def dead_end(self) -> Refusal:
         """Describe where the furthest failed run stopped."""
         request = self.draft.request
@@ -94,7 +108,7 @@ class Greedy:
     def __init__(self, draft: Draft) -> None:
         self._search = BeamSearch(draft)
         # One pass cannot recover from a host that proves too weak, so it seeks out the hubs.
-        draft.state.header["thrift"] = -2
+        draft.state.header["thrift"] = _SEEK_HUBS
 
     def __call__(self, draft: Draft) -> Refusal | None:
         return None if self._search.run(1, _ONE_PASS) else self._search.dead_end()
@@ -114,7 +128,7 @@ class Search:
             return self._reserve.judge(stay) if draft.options.reserve else None
         refusal = self._search.dead_end()
         self._empty.draft.start(draft.demand)
-        if draft.state.header["active"][0] > 0 and self._empty.run(_PROBE_WIDTH, _USUAL):
+        if draft.state.header["active"][0] > 0 and self._empty.run(_PROBE_WIDTH, USUAL):
             self._reserve.note_blocked()
             return Refusal("capacity", f"{refusal.reason}; it would fit if other slices left")
         return refusal
@@ -123,17 +137,17 @@ class Search:
         effort, search = draft.options.effort, self._search
         deadline = perf_counter() + (draft.options.time_limit or inf)
         # A better placement pays for as long as the slice stays, so long stays get more search.
-        found = search.run(_WIDTH * effort * (0.4 + 0.6 * min(stay, 2)), _USUAL)
+        found = search.run(_WIDTH * effort * (0.4 + 0.6 * min(stay, 2)), USUAL)
         if found and stay > 1.5 and perf_counter() < deadline:
-            search.run(_WIDTH * effort, _USUAL, again=True)
-        retries = self._retries(draft)
+            search.run(_WIDTH * effort, USUAL, again=True)
+        retries = self._retries(draft, stay)
         while not found and perf_counter() < deadline:
             if (outcome := next(retries, None)) is None:
                 break
             found = outcome
         return found
 
-    def _retries(self, draft: Draft) -> Iterator[bool]:
+    def _retries(self, draft: Draft, stay: float) -> Iterator[bool]:
         """Yield the outcomes of ever more thorough runs."""
         search, effort = self._search, draft.options.effort
         width, is_small = _RETRY_WIDTH * effort, len(draft.network.ids) <= _SMALL
@@ -145,7 +159,10 @@ class Search:
                 return
             draft.restrict(domains)
         for _ in range(1 + round(log2(effort))):
-            yield search.run(width, _USUAL, again=True)
+            yield search.run(width, USUAL, again=True)
+        if stay < _BRIEF:
+            # A slice that soon leaves does little harm wherever it is, so any way in is welcome.
+            yield search.squeeze(_SQUEEZE_WIDTH * effort)
         if is_thorough:
             for reach in (_GROWING, _WIDE):
                 yield search.run(width, reach, again=True)
