@@ -1,8 +1,11 @@
 from .api.reports import write_report as write_report
+from .api.review import diff as diff
+from .api.review import explain as explain
 from .api.segments import maintain as maintain
 from .api.segments import segment as segment
 from .api.slices import Placer as Placer
 from .api.slices import place as place
+from .api.training import train_sirl as train_sirl
 from .errors import InputError as InputError
 from .errors import Violation as Violation
 from .experiments.comparison import compare as compare
@@ -20,8 +23,6 @@ from .network.generate import topohub_network as topohub_network
 from .network.generate import waxman as waxman
 from .network.model import Network as Network
 from .network.trust_networks import trust_network as trust_network
-from .review import diff as diff
-from .review import explain as explain
 from .segments.changes import Change as Change
 from .segments.insight import Insight as Insight
 from .segments.plans import Edit as Edit
