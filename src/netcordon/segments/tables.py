@@ -46,6 +46,8 @@ def new_state(
         limits = (service.max_latency or inf, *service.alpha, service.weight)
         table[s] = (*limits, len(service.steps), fanout, first_layer, len(layers) - 1, 0)
 
+    # Only the weights' ratios matter, and the kernels' tolerances suit a least weight of 1.
+    table["weight"] /= max(table["weight"].min(), table["weight"].max() / 1e100)
     roles = np.concatenate(role_parts, dtype=layouts.ROLE)
     edges = np.concatenate(edge_parts, dtype=layouts.EDGE)
     roles["is_allowed"] = True

@@ -15,6 +15,7 @@ _ADD_ELSEWHERE = 0.2
 _REWIRE = 0.45
 _PASS_ON = 0.85
 _PARTNERS = 6
+_REHOUSINGS = 3
 
 
 @inline
@@ -37,14 +38,14 @@ def appeal(state: State, e: int, backward: bool) -> float:
     """Return a rough merit of an edge for extending a chain, with luck mixed in."""
     edge = state.edges[e]
     is_free = is_free_for(state, edge.source if backward else edge.target)
-    return edge.success + 2 * is_free - edge.edit + 0.3 * uniform(state)  # type: ignore[no-any-return]
+    return edge.success + 2 * is_free - edge.edit + 0.3 * uniform(state)
 
 
 @inline
 def draw(state: State, rows: Records, first: int, end: int, backward: bool) -> int:
     """Return the better of two edges drawn from a range of rows."""
     a, b = rows[first + below(state, end - first)], rows[first + below(state, end - first)]
-    return a if appeal(state, a, backward) > appeal(state, b, backward) else b  # type: ignore[no-any-return]
+    return a if appeal(state, a, backward) > appeal(state, b, backward) else b
 
 
 @inline
@@ -89,7 +90,7 @@ def other_than(state: State, rows: Records, first: int, count: int, e: int) -> i
     if count < 2:
         return NONE
     pick = rows[first + below(state, count - 1)]
-    return rows[first + count - 1] if pick == e else pick  # type: ignore[no-any-return]
+    return rows[first + count - 1] if pick == e else pick
 
 
 @inline
@@ -134,6 +135,27 @@ def rewire(state: State, e: int) -> None:
                 break
 
 
+@inner
+def rehouse(state: State) -> bool:
+    """Give a new chain to a service that lost its last to another, which may oust one in turn."""
+    for _ in range(_REHOUSINGS):
+        ousted = NONE
+        for s in state.saved_services[: state.header[0].saved_totals]:
+            if state.totals[s].links == 0:
+                ousted = s
+        if ousted == NONE:
+            break
+        layer = state.layers[state.services[ousted].first_layer]
+        first, end = (
+            state.roles[layer.first_role].first_out,
+            state.roles[layer.end_role - 1].end_out,
+        )
+        if not add_chain(state, draw(state, state.outgoing, first, end, True)):
+            return False
+        prune(state)
+    return True
+
+
 @inline
 def propose(state: State, e: int) -> bool:
     """Make a random move around an edge, without settling. Return False if it came to nothing."""
@@ -143,7 +165,7 @@ def propose(state: State, e: int) -> bool:
     if added == e and state.edges[e].is_selected:
         rewire(state, e)
     prune(state)
-    return True
+    return state.header[0].saved_totals < 2 or rehouse(state)
 
 
 @inline

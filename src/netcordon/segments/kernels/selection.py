@@ -90,8 +90,8 @@ def toggle(state: State, e: int) -> None:
 @inline
 def is_free_for(state: State, r: int) -> bool:
     """Return whether a role may be used without taking its node from another role."""
-    owner = state.owner[state.roles[r].node]
-    return bool(state.roles[r].is_allowed and (owner == NONE or owner == r))
+    owner: int = state.owner[state.roles[r].node]
+    return bool(state.roles[r].is_allowed and owner in (NONE, r))
 
 
 @inline
@@ -115,8 +115,8 @@ def drop_role(state: State, role: Record) -> None:
 def edge_at(state: State, role: Record, position: int, ins: int) -> int:
     """Return one of a role's edges, counting its first `ins` incoming ones, then the outgoing."""
     if position < ins:
-        return state.incoming[role.first_in + position]  # type: ignore[no-any-return]
-    return state.outgoing[role.first_out + position - ins]  # type: ignore[no-any-return]
+        return state.incoming[role.first_in + position]
+    return state.outgoing[role.first_out + position - ins]
 
 
 @inline

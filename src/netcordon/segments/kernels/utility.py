@@ -30,7 +30,7 @@ def utility(service: Record, total: Record) -> float:
         speed = log(share) / log(min(success, MAX_LOG_BASE))
     balance = 1 - total.imbalance / (total.chains * service.steps)
     terms = service.speed_weight * speed + service.chain_weight * total.chains
-    return success * (terms + service.balance_weight * balance)  # type: ignore[no-any-return]
+    return success * (terms + service.balance_weight * balance)
 
 
 @inline
@@ -39,7 +39,7 @@ def value(state: State, s: int) -> float:
     header, service, total = state.header[0], state.services[s], state.totals[s]
     worth = utility(service, total)
     if header.is_maintaining:
-        return service.weight * (worth - header.change_cost * total.edits)  # type: ignore[no-any-return]
+        return service.weight * (worth - header.change_cost * total.edits)
     return service.weight * log(max(worth, 1e-300)) if total.links > 0 else 0.0
 
 
@@ -70,7 +70,7 @@ def count_after(state: State, r: int) -> None:
 def arrival(state: State, edge: Record) -> float:
     """Return the latency of the slowest path over an edge, up to its far end."""
     sender = state.flows[edge.source]
-    return sender.worst + sender.load * edge.shared + edge.fixed  # type: ignore[no-any-return]
+    return sender.worst + sender.load * edge.shared + edge.fixed
 
 
 @inline

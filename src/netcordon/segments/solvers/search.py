@@ -41,7 +41,7 @@ def improve(problem: Problem, start: Indices, focus: Flags, scale: float = 1.0) 
     """Anneal a valid plan with moves around the roles in `focus`, and return the best plan met."""
     pool = _edges_at(problem, focus)
     # Where every pair is trusted, most candidates are alike and need no more time.
-    size = min(len(pool), 12 * np.count_nonzero(focus))
+    size = min(len(pool), 12 * int(np.count_nonzero(focus)))
     steps = scale * problem.options.effort * _usual_steps(size)
     cooling = [(_HOT + 4 / max(size, 8), _WARM, 1 - _FREEZING), (_WARM, _COLD, _FREEZING)]
     if len(problem.senders) > _LARGE or not len(pool):
