@@ -21,6 +21,8 @@ _FREEZING = 0.12
 _LARGE = 400
 _COOLINGS = 6
 _NEARBY = 512
+_LEAST_STEPS = 1e6
+_SWEEPS = 40
 # Steps between reports of progress, which is also when an interrupt is heard.
 _CHUNK = 40_000_000
 _HOPPING_CHUNK = 3 * _CHUNK
@@ -42,7 +44,8 @@ def improve(problem: Problem, start: Indices, focus: Flags, scale: float = 1.0) 
     pool = _edges_at(problem, focus)
     # Where every pair is trusted, most candidates are alike and need no more time.
     size = min(len(pool), 12 * int(np.count_nonzero(focus)))
-    steps = scale * problem.options.effort * _usual_steps(size)
+    usual = _usual_steps(size)
+    steps = problem.options.effort * max(scale * usual, min(usual, _LEAST_STEPS))
     cooling = [(_HOT + 4 / max(size, 8), _WARM, 1 - _FREEZING), (_WARM, _COLD, _FREEZING)]
     if len(problem.senders) > _LARGE or not len(pool):
         return _anneal(problem, start, pool, cooling, steps)
@@ -83,10 +86,14 @@ def _mend(problem: Problem, inheritance: Inheritance) -> Indices:
         for _ in range(2):  # Load is shared along links, so the damage frees capacity there.
             linked = plan[near[edges["source"][plan]] | near[edges["target"][plan]]]
             near[edges["source"][linked]] = near[edges["target"][linked]] = True
-        plan = improve(problem, plan, near, 0.006 if is_local else 0.05)
+        plan = improve(problem, plan, near, 0.006 if is_local else 0.25)
     pool = _edges_at(problem, allowed)
-    steps = problem.options.effort * min(2e5 + 200 * len(pool), 2e8)
-    return _anneal(problem, plan, pool, [(_COLD, _COLD, 1.0)], steps)
+    steps = problem.options.effort * min(2e5 + 200 * len(pool), 5e7)
+    for _ in range(_SWEEPS):  # One finds nothing, unless a limit was eased or providers have come.
+        earlier, plan = plan, _anneal(problem, plan, pool, [(_COLD, _COLD, 1.0)], steps)
+        if np.array_equal(earlier, plan):
+            break
+    return plan
 
 
 def _edges_at(problem: Problem, focus: Flags) -> Indices:
