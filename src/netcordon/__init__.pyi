@@ -1,3 +1,4 @@
+from .api.gym import SliceEnv as SliceEnv
 from .api.reports import write_report as write_report
 from .api.review import diff as diff
 from .api.review import explain as explain

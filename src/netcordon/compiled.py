@@ -101,4 +101,6 @@ class _FolderCache(FunctionCache):  # type: ignore[misc]
 @cache
 def _source_digest(folder: Path) -> str:
     sources = [Path(__file__), Path(__file__).with_name("heap.py"), *sorted(folder.glob("*.py"))]
+    # A subpackage's kernels may call those of the package that it is in.
+    sources += sorted(folder.parent.parent.glob("kernels/*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()

@@ -7,7 +7,7 @@ from netcordon import read_plan
 def test_the_demo_leaves_files_that_verify(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     result = cli("demo", "--out", ".")
-    assert (result.code, result.out.count("Accepted")) == (0, 3)
+    assert (result.code, result.out.count("Accepted")) == (0, 5)
     slices = ("network.json", "requests.jsonl", "search/placements.jsonl")
     assert cli("verify", "slices", *slices).code == 0
 

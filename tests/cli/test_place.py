@@ -68,6 +68,7 @@ def test_options_reach_the_solver_and_the_summary(place, tmp_path):
         "isolation": 0,
         "reserve": False,
         "time_limit": 9,
+        "model": None,
     }
 
 

@@ -18,7 +18,9 @@ from netcordon.cli import (
     maintain,
     place,
     report,
+    reproduce,
     segment,
+    train,
     verify,
 )
 from netcordon.errors import InputError, Violation
@@ -42,6 +44,8 @@ app.command()(inspect.inspect)
 app.command()(convert.convert)
 app.add_typer(verify.app, name="verify")
 app.add_typer(generate.app, name="generate")
+app.add_typer(train.app, name="train")
+app.add_typer(reproduce.app, name="reproduce")
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -50,7 +50,7 @@ def _place(out: Path, seed: int) -> None:
         f"1. Slices: {len(requests):,} requests on {_TOPOLOGY}"
         f" ({len(network.ids)} nodes, {len(network.links)} links)\n"
     )
-    for solver in ("search", "greedy", "grc"):
+    for solver in ("search", "greedy", "sirl-plus", "sirl", "grc"):
         with working(f"Placing with {solver}") as progress:
             result = netcordon.place(network, requests, solver=solver, seed=seed, progress=progress)
         netcordon.verify_slices(network, requests, result.placements)

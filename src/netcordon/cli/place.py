@@ -21,7 +21,11 @@ def place(
         Path, Option(metavar="DIR", help="The folder for placements.jsonl and summary.json.")
     ],
     solver: Annotated[
-        str, Option(help="search, greedy, exact, grc, nrm, random, or your own module:function.")
+        str,
+        Option(
+            help="search, greedy, sirl, sirl-plus, exact, grc, nrm, random, or your own"
+            " module:function."
+        ),
     ] = "search",
     seed: Seed = 0,
     colocate: Colocate = False,
@@ -34,6 +38,9 @@ def place(
     ] = True,
     time_limit: Annotated[
         float | None, Option(metavar="SECONDS", help="Limit the search for each request.")
+    ] = None,
+    model: Annotated[
+        Path | None, Option(metavar="FILE", help="Your own weights for sirl or sirl-plus.")
     ] = None,
     report: Report = None,
 ) -> None:
@@ -58,6 +65,7 @@ def place(
             isolation=isolation,
             reserve=reserve,
             time_limit=time_limit,
+            model=model,
             progress=progress,
         )
     netcordon.write_placements(result, out)

@@ -24,19 +24,20 @@ def table_cells(comparison: Comparison) -> list[list[str]]:
 
 
 def table_text(comparison: Comparison) -> str:
-    """Return the table as Markdown, padded so that it reads in a terminal too."""
-    rows = [
-        [" ".join(cell.split()).replace("|", r"\|") for cell in row]
-        for row in table_cells(comparison)
-    ]
+    """Return the table as Markdown, with its legend."""
+    return f"{markdown(table_cells(comparison), len(comparison.keys))}\n{LEGEND}\n"
+
+
+def markdown(cells: list[list[str]], names: int) -> str:
+    """Return a table padded so that it reads in a terminal too. Figures follow `names` columns."""
+    rows = [[" ".join(cell.split()).replace("|", r"\|") for cell in row] for row in cells]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     rows.insert(1, ["-" * width for width in widths])
-    names = len(comparison.keys)
     lines = (
         [*map(str.ljust, row[:names], widths), *map(str.rjust, row[names:], widths[names:])]
         for row in rows
     )
-    return "".join(f"| {' | '.join(line)} |\n" for line in lines) + f"\n{LEGEND}\n"
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
 def summary_rows(comparison: Comparison) -> tuple[list[str], Iterator[list[Any]]]:

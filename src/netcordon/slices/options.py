@@ -1,11 +1,16 @@
 """The settings of a placement run."""
 
+import os
 from dataclasses import dataclass
-from typing import Annotated, TypedDict
+from typing import Annotated, Any, TypedDict
 
-from pydantic import Field, StrictBool
+from pydantic import BeforeValidator, Field, StrictBool, StrictStr
 
 from netcordon.validation import Amount, Count, Effort, Positive, check_fields
+
+
+def _as_text(path: object) -> object:
+    return os.fspath(path) if isinstance(path, os.PathLike) else path
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,8 @@ class Options:
     """Let `search`, on a congested network, decline a slice that would crowd out several others."""
     time_limit: Positive | None = None
     """Seconds for one request. With a limit, results may depend on the machine's speed."""
+    model: Annotated[StrictStr | None, BeforeValidator(_as_text)] = None
+    """A weights file for `sirl` or `sirl-plus`, in place of the shipped one."""
 
     def __post_init__(self) -> None:
         check_fields(self)
@@ -37,3 +44,4 @@ class PlacementSettings(TypedDict, total=False):
     isolation: float
     reserve: bool
     time_limit: float | None
+    model: Any  # A path, as text or as an object.

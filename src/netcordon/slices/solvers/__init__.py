@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from netcordon.errors import InputError
 from netcordon.plugins import find_solver
 from netcordon.slices.draft import Draft
 from netcordon.slices.refusals import Refusal
@@ -18,6 +19,8 @@ SolverLike = str | Solver | type[Any]
 SOLVERS = {
     "search": f"{__name__}.search:Search",
     "greedy": f"{__name__}.search:Greedy",
+    "sirl": "netcordon.slices.sirl.solver:Sirl",
+    "sirl-plus": "netcordon.slices.sirl.solver:SirlPlus",
     "exact": f"{__name__}.exact:Exact",
     "grc": f"{__name__}.ranking:grc",
     "nrm": f"{__name__}.ranking:nrm",
@@ -28,6 +31,8 @@ SOLVERS = {
 def start_solver(solver: SolverLike, draft: Draft) -> tuple[str, Solver]:
     """Return a solver's name, and the solver ready to be called."""
     name, found = find_solver(solver, SOLVERS)
+    if draft.options.model is not None and name in SOLVERS and not name.startswith("sirl"):
+        raise InputError(f"bad option: solver {name} takes no model; use sirl or sirl-plus")
     is_class = isinstance(found, type)
     # Our own classes compile just what they use.
     if not (is_class and solver in SOLVERS):

@@ -1,0 +1,1 @@
+"""Section IV of the SIRL paper, rerun."""

@@ -1,0 +1,1 @@
+"""What trainers share: run folders, checkpoints, weights files and devices."""

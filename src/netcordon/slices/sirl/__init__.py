@@ -1,0 +1,1 @@
+"""SIRL: agents that place one function at a time, and their training."""

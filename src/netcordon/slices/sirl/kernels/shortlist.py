@@ -1,0 +1,137 @@
+"""The features of `sirl-plus`: a few hosts near a function's peers, each tried and taken back."""
+
+from math import inf, log1p
+
+from netcordon.compiled import Record, Records, inline, inner
+from netcordon.heap import pop
+from netcordon.slices.kernels.candidates import least_cost, rank_hosts
+from netcordon.slices.kernels.moves import place, undo
+from netcordon.slices.kernels.outlook import open_ties, outlook, shortfall
+from netcordon.slices.kernels.prices import SCRAP, exposure, hubness
+from netcordon.slices.kernels.rules import room
+from netcordon.slices.kernels.state import NONE, TRANSIT, State
+from netcordon.slices.kernels.workspace import Beam
+from netcordon.slices.sirl.kernels.sight import LARGEST, SLOTS, Sight
+
+_LAST_RESORT = 8
+_TINY = 1e-300
+
+
+@inline
+def soft(value: float) -> float:
+    """Compress a cost, so that small differences show and large ones do not swamp the rest."""
+    return log1p(max(value, 0.0))
+
+
+@inline
+def unavoidable(state: State, wanted: Record) -> float:
+    """Return the cost of a function's links to placed peers if each took the shortest way."""
+    cost = 0.0
+    for t in range(wanted.first_tie, wanted.end_tie):
+        if state.functions[state.ties[t].peer].host != NONE:
+            cost += least_cost(state, state.ties[t])
+    return cost
+
+
+@inner
+def ways_out(state: State, wanted: Record) -> tuple[float, int, float]:
+    """Describe the links of a placed function's host, as its unrouted links will find them.
+
+    Return the share of their room that those need; the number of doors, which are links wide
+    enough for an average one that lead to no host of the draft; and the best door's hubness.
+    """
+    needed, count = 0.0, 0
+    for t in range(wanted.first_tie, wanted.end_tie):
+        if state.functions[state.ties[t].peer].host == NONE:
+            needed, count = needed + state.ties[t].bandwidth, count + 1
+    node, free, doors, best = state.nodes[wanted.host], _TINY, 0, 0.0
+    for a in range(node.first_arc, node.end_arc):
+        width, beyond = room(state.links[state.arcs[a].link]), state.nodes[state.arcs[a].node]
+        free += max(width, 0.0)
+        if width * count >= needed and beyond.guests == 0:
+            doors, best = doors + 1, max(best, hubness(state, beyond))
+    return min(needed / free, 1.0), doors, best
+
+
+@inner
+def describe(state: State, gauge: Record, function: int, row: Records) -> None:
+    """Write the features that can be read off a draft whose last move placed `function`."""
+    header, wanted = state.header[0], state.functions[function]
+    node, worst = state.nodes[wanted.host], state.damage[TRANSIT].worst + 1
+    routed = 0.0
+    for h in range(state.moves[header.placed - 1].first_hop, header.hops):
+        routed += state.hops[h].bandwidth * SCRAP * header.per_scrap
+    worst_strain = lacking = unrouted = 0.0
+    for f in range(header.size):
+        other = state.functions[f]
+        count, weight = open_ties(state, other)
+        unrouted += other.weight if other.host == NONE else count * weight
+        if other.host != NONE and count > 0:
+            strain, doors, _ = ways_out(state, other)
+            worst_strain = max(worst_strain, strain)
+            lacking += weight * max(count - doors, 0)
+    count, weight = open_ties(state, wanted)
+    strain, doors, best_door = ways_out(state, wanted)
+    cpu_left = max(room(node), 0.0)
+    usual_cpu = (header.cpu_used + wanted.cpu) / (state.damage[0].total + 1)
+
+    row[5] = soft(routed - unavoidable(state, wanted))
+    row[7], row[8] = node.transit / worst, header.peak / worst
+    row[9], row[10] = 2 * hubness(state, node), soft(shortfall(wanted, node, count, weight))
+    row[11] = soft(node.end_arc - node.first_arc) / 2
+    row[12] = cpu_left / (node.capacity + _TINY)
+    row[13] = cpu_left / (cpu_left + 2 * usual_cpu + _TINY)
+    row[14], row[15], row[16] = 2 * strain, soft(doors) / 2, 2 * best_door
+    row[17], row[18] = 2 * worst_strain, soft(lacking)
+    row[19], row[20] = soft(header.size - header.placed) / 2, soft(wanted.weight) / 2
+    row[21], row[22], row[23] = soft(unrouted) / 3, header.placed == 1, soft(gauge.stay)
+    row[24] = header.cpu_used * gauge.per_cpu / len(state.nodes)
+    row[25], row[26] = soft(gauge.spent) / 2, header.colocate
+
+
+@inner
+def try_hosts(state: State, beam: Beam, sight: Sight, function: int, wanted_hosts: int) -> None:
+    """Fill rows with the cheapest hosts whose links can be routed and that hem no function in."""
+    header, gauge, progress = state.header[0], sight.gauge[0], beam.progress[0]
+    depth, least = header.placed, unavoidable(state, state.functions[function])
+    upcoming = beam.order[depth + 1 : min(depth + 1 + beam.reach[0].horizon, header.size)]
+    hosts, gauge.walks = rank_hosts(state, beam, function, wanted_hosts, inf)
+    for tried in range(hosts):
+        if gauge.rows == SLOTS or (gauge.rows > 0 and tried >= 2 * SLOTS):
+            break
+        candidate = pop(beam.ranked, hosts - tried)
+        host = beam.candidates[candidate].host
+        exposed = exposure(state, state.nodes[host])
+        price = place(state, function, host, beam.paths[candidate, : gauge.walks], inf)
+        if price == inf:
+            continue
+        rest, later = outlook(state, upcoming, beam.marks, progress.stamp + 1)
+        progress.stamp += len(upcoming)
+        if rest < inf:
+            listed, row = sight.rows[gauge.rows], sight.features[gauge.rows]
+            listed.host, listed.candidate, listed.score = host, candidate, price + rest
+            row[2], row[3], row[4] = soft(price - least), soft(rest), soft(later)
+            row[6] = soft(exposed)
+            describe(state, gauge, function, row)
+            gauge.rows += 1
+        undo(state, depth)
+
+
+@inner
+def see_shortlist(state: State, beam: Beam, sight: Sight, function: int) -> bool:
+    """Describe up to SLOTS hosts for a function, and return whether there is any."""
+    gauge = sight.gauge[0]
+    gauge.rows = 0
+    for widening in (1, _LAST_RESORT):
+        if gauge.rows == 0:
+            try_hosts(state, beam, sight, function, beam.reach[0].shortlist * widening)
+    best = inf
+    for slot in range(gauge.rows):
+        best = min(best, sight.rows[slot].score)
+    for slot in range(SLOTS):
+        row, sight.is_open[slot] = sight.features[slot], slot < gauge.rows
+        regret = sight.rows[slot].score - best
+        row[0], row[1] = regret / 2, soft(regret)
+        for position in range(len(row)):
+            row[position] = min(max(row[position], 0.0), LARGEST) if slot < gauge.rows else 0.0
+    return gauge.rows > 0  # type: ignore[no-any-return]
