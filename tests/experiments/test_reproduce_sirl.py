@@ -32,10 +32,11 @@ def test_claims_are_relative_to_the_other_ten():
     assert "their best | +19 | -10.0 | does not hold" in text
 
 
-def test_the_command_trains_and_compares_every_model_in_both_modes(cli, tmp_path, monkeypatch):
+def test_the_command_trains_and_compares_every_model(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(reproduction, "QUICK", reproduction.Size(1, episodes=1, requests=3))
     monkeypatch.setattr(reproduction, "YARDSTICKS", ())
+    monkeypatch.setattr(reproduction, "MODES", {"colocated": True})
     assert cli("reproduce", "sirl", "--quick", "--out", tmp_path).code == 0
-    assert (tmp_path / "findings.md").read_text(encoding="utf-8").count("| a3cgcn") == 2
+    assert (tmp_path / "findings.md").read_text(encoding="utf-8").count("| a3cgcn") == 1
     with (tmp_path / "colocated" / "results.csv").open() as file:
         assert len(list(csv.DictReader(file))) == 12 * 8

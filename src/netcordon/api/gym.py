@@ -20,7 +20,7 @@ class SliceEnv(Env[Features, np.int64]):
     """Place one virtual node a step, with the features and the reward of one of our agents.
 
     An observation has a row for each host on offer, and an action is a row. An episode is one pass
-    through the requests. A row that is masked, or whose links cannot be routed, refuses the request.
+    through the requests. A masked row, or one whose links find no path, refuses the request.
     """
 
     def __init__(

@@ -73,12 +73,12 @@ def test_sirl_plus_sees_how_far_each_host_is_from_a_placed_peer():
     pair = request({"x": 1, "y": 4}, [("x", "y", 2)], {"x": ["d"]})
     environment = SliceEnv(KITE, [pair], agent="sirl-plus")
     features, *_, info = environment.step(0)
-    assert info["hosts"][:4].tolist() == [2, 0, 1, -1]
+    assert info["hosts"][:4].tolist() == [2, 1, 0, -1]
     seen = dict(zip(environment.feature_names, features[:3].T, strict=True))
     assert seen["detours"] == pytest.approx([0, log1p(1), log1p(1)])
-    assert seen["cpu_left"] == pytest.approx([2 / 6, 6 / 10, 4 / 8])
+    assert seen["cpu_left"] == pytest.approx([2 / 6, 4 / 8, 6 / 10])
     assert seen["degree"] == pytest.approx(np.log1p([3, 2, 2]) / 2)
-    assert seen["hubness"] == pytest.approx([2 * 20 / 32, 2 * 14 / 26, 2 * 10 / 22])
+    assert seen["hubness"] == pytest.approx([2 * 20 / 32, 2 * 10 / 22, 2 * 14 / 26])
     assert seen["regret"][0] == 0 < seen["regret"][1]
     assert not features[3:].any()
 

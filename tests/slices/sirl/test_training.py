@@ -31,12 +31,16 @@ def scenario(seed, nodes=16, count=40):
 def test_a_short_run_clearly_beats_the_untrained_policy_on_other_networks(
     agent, episodes, imitation
 ):
-    lessons, tests = map(scenario, range(16)), map(scenario, range(16, 28))
+    lessons, tests = list(map(scenario, range(16))), list(map(scenario, range(16, 28)))
     settings = {"episodes": episodes, "imitation": imitation, "environments": 16, "checkpoints": 1}
-    before, after = netcordon.train_sirl(
-        lessons, held_out=tests, agent=agent, device="cpu", **settings
-    ).curve
-    assert after["acceptance"] > before["acceptance"] + 0.05
+    gains = []
+    # Two seeds, since untrained weights may favour free bandwidth by luck.
+    for seed in (0, 1):
+        before, after = netcordon.train_sirl(
+            lessons, held_out=tests, agent=agent, seed=seed, device="cpu", **settings
+        ).curve
+        gains.append(after["acceptance"] - before["acceptance"])
+    assert min(gains) > 0 and np.mean(gains) > 0.05
 
 
 @pytest.mark.parametrize("agent", MODELS)

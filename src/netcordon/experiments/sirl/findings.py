@@ -12,6 +12,8 @@ from netcordon.experiments.tables import markdown
 from netcordon.network.model import Floats
 from netcordon.slices.sirl.models import EARLIER, MODELS
 
+_NEARLY = 0.95  # The paper gives its figures as "about" and "nearly".
+
 
 def findings(comparison: Comparison) -> str:
     """Return two Markdown tables: each model's means over the scenarios, and the claims."""
@@ -25,11 +27,12 @@ def verdict(found: Estimate, claimed: float) -> str:
     ['holds', 'within the interval', 'only the sign holds', 'does not hold']
     """
     size, half = found.mean * np.sign(claimed), found.half_width or 0
-    if size - half >= abs(claimed):
+    goal = _NEARLY * abs(claimed)
+    if size - half >= goal:
         return "holds"
     if size - half <= 0:
-        return "does not hold" if size + half < abs(claimed) else "undecided"
-    return "within the interval" if size + half >= abs(claimed) else "only the sign holds"
+        return "does not hold" if size + half < goal else "undecided"
+    return "within the interval" if size + half >= goal else "only the sign holds"
 
 
 def _by_seed(comparison: Comparison, solver: str, metric: str) -> Floats:

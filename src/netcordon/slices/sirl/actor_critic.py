@@ -92,7 +92,8 @@ class Learner:
         settings, structure = self.settings, self._tensor(environments.structure)
         self.optimiser.param_groups[0]["lr"] = learning_rate
         for _ in range(settings.epochs):
-            for picks in self._tensor(rng.permutation(len(steps.action))).split(settings.minibatch):
+            shuffled = self._tensor(rng.permutation(len(steps.action)))
+            for picks in torch.split(shuffled, settings.minibatch):
                 batch = Steps(*(column[picks] for column in steps))
                 seen = Observation(*batch[:3], structure[batch.environment])
                 log_probabilities, value = self.policy(seen)

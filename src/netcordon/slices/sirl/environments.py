@@ -1,6 +1,8 @@
 """A batch of environments, each a network with a stream of requests that starts over at its end."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from heapq import heappush, heapreplace
 from typing import NamedTuple
 
 import numpy as np
@@ -45,7 +47,10 @@ class Environments:
         ]
         beams, sights = zip(*eyes, strict=True)
         self._arrays, self._starts = zip(*map(join, (states, beams, sights, streams)), strict=True)
-        self._step = compile_for(step_all, *self._arrays, self._starts, np.zeros(0, np.int64))
+        arguments = *self._arrays, self._starts
+        self._step: Callable[[Indices], None] = partial(
+            compile_for(step_all, *arguments, np.zeros(0, np.int64)), *arguments
+        )
 
         sight, stream = self._arrays[2:]
         self.features: Records = sight.features.reshape(count, rows, -1)
@@ -61,7 +66,7 @@ class Environments:
         self.reset()
 
     def reset(self) -> None:
-        self._step(*self._arrays, self._starts, np.full(len(self.cursors), RESET, np.int64))
+        self._step(np.full(len(self.cursors), RESET, np.int64))
         self.cursors["decided"] = 0
         for scenario, is_open in zip(self.scenarios, self.is_open, strict=True):
             if not is_open.any():
@@ -77,7 +82,7 @@ class Environments:
         # Kernels do not check bounds.
         if actions.shape != (count,) or actions.min() < 0 or actions.max() >= rows:
             raise ValueError(f"give {count} actions, each from 0 to {rows - 1}")
-        self._step(*self._arrays, self._starts, actions)
+        self._step(actions)
 
     @property
     def episodes(self) -> float:
@@ -109,9 +114,11 @@ def _encode(scenario: Scenario, longest: int) -> tuple[State, Stream]:
     # Worse than any whole placement: every link across every node, and every function on one host.
     bandwidth = np.array([demand.total_bandwidth for demand in demands])
     requests["penalty"] = bandwidth * (len(network.ids) - 1) + sizes + 1
-    for name, counts in (("function", sizes), ("link", links), ("claim", sizes + hops)):
+    for name, counts in (("function", sizes), ("link", links)):
         requests[f"end_{name}"] = counts.cumsum()
         requests[f"first_{name}"] = counts.cumsum() - counts
+    requests["first_claim"] = _berths(requests) * (sizes + hops).max()
+    requests["end_claim"] = requests["first_claim"] + sizes + hops
 
     listed, hosts = records(sizes.sum(), LISTED), list[int]()
     listed["choices"] = NONE
@@ -135,6 +142,16 @@ def _encode(scenario: Scenario, longest: int) -> tuple[State, Stream]:
         cpu=np.concatenate([demand.cpu for demand in demands]),
         listed=listed,
         links=np.concatenate([demand.links for demand in demands], dtype=WANTED_LINK),
-        claims=records((sizes + hops).sum(), CLAIM),
+        claims=records(requests["end_claim"].max(), CLAIM),
         departures=records(len(demands), QUEUED),
     )
+
+
+def _berths(requests: Records) -> Indices:
+    """Number the requests so that only those whose stays do not overlap share a number."""
+    berths, taken = [], list[tuple[float, int]]()
+    for arrival, lifetime in requests[["arrival", "lifetime"]].tolist():
+        is_free = bool(taken) and taken[0][0] <= arrival
+        berths.append(taken[0][1] if is_free else len(taken))
+        (heapreplace if is_free else heappush)(taken, (arrival + lifetime, berths[-1]))
+    return np.array(berths)

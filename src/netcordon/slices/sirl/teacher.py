@@ -37,7 +37,7 @@ class Teacher:
         It is UNKNOWN for the rest of a request once the search's host is not on the shortlist.
         """
         placed = self._environments.gauges["placed"]
-        for position in np.flatnonzero(placed == 0):
+        for position in np.flatnonzero(placed == 0).tolist():
             self._plan(position)
         hosts = self._plans[np.arange(len(placed)), placed]
         matches = (self._environments.rows["host"] == hosts[:, None]) & self._environments.is_open

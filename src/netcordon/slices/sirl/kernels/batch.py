@@ -17,9 +17,14 @@ Arrays = TypeVar("Arrays", State, Beam, Sight, Stream)
 def join(parts: Sequence[Arrays]) -> tuple[Arrays, Records]:
     """Return the parts as one, and where each starts in each field, with a last row of ends."""
     lengths = np.array([[0] * len(parts[0]), *([len(array) for array in part] for part in parts)])
-    fields: list[Any] = list(zip(*parts, strict=True))
-    joined = (np.concatenate(arrays, dtype=arrays[0].dtype) for arrays in fields)
-    return type(parts[0])(*joined), lengths.cumsum(axis=0)
+    starts, joined = lengths.cumsum(axis=0), list[Any]()
+    for field, first in enumerate(parts[0]):
+        joined.append(np.zeros((starts[-1, field], *first.shape[1:]), first.dtype))
+        for start, part in zip(starts[:-1, field], parts, strict=True):
+            # Blank workspaces are not copied, so their memory is committed only as it is used.
+            if part[field].view(np.uint8).any():
+                joined[-1][start : start + len(part[field])] = part[field]
+    return type(parts[0])(*joined), starts
 
 
 @inline
