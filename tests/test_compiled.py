@@ -31,3 +31,18 @@ def test_a_kernel_is_compiled_once_and_again_when_its_callee_changes(tmp_path):
 
     (tmp_path / "caller.py").write_text(CALLER)
     assert [run(1), run(1), run(2)] == [["compiling", "1"], ["1"], ["compiling", "2"]]
+
+
+def test_a_subpackages_kernel_is_compiled_again_when_its_packages_kernels_change(tmp_path):
+    callee, caller = tmp_path / "kernels/callee.py", tmp_path / "sub/kernels/caller.py"
+    variables = {"NUMBA_CACHE_DIR": str(tmp_path / "cache"), "PYTHONPATH": str(callee.parent)}
+
+    def run(answer):
+        callee.write_text(CALLEE.format(answer))
+        command = [sys.executable, "-B", caller]
+        return subprocess.check_output(command, env=os.environ | variables, text=True).split()
+
+    callee.parent.mkdir()
+    caller.parent.mkdir(parents=True)
+    caller.write_text(CALLER)
+    assert [run(1), run(2)] == [["compiling", "1"], ["compiling", "2"]]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from netcordon.cli.console import note, working
+from netcordon.cli.console import note, resumable, working
 
 if TYPE_CHECKING:
     from netcordon.experiments.results import Comparison
@@ -18,7 +18,6 @@ Cluster = Annotated[
 ]
 
 _LISTED_FAILURES = 10
-_INTERRUPTED = 130
 
 
 def compare(
@@ -36,14 +35,10 @@ def compare(
     import netcordon
 
     out = out or Path("out", experiment.stem)
-    try:
-        with working("Comparing") as progress:
-            comparison = netcordon.compare(
-                experiment, out, jobs=jobs, cluster=cluster, progress=progress, note=note
-            )
-    except KeyboardInterrupt:
-        note(f"Interrupted. Finished runs are kept in {out}; the same command resumes.")
-        raise Exit(_INTERRUPTED) from None
+    with resumable(f"Finished runs are kept in {out}"), working("Comparing") as progress:
+        comparison = netcordon.compare(
+            experiment, out, jobs=jobs, cluster=cluster, progress=progress, note=note
+        )
     print_comparison(comparison, out)
 
 

@@ -6,12 +6,15 @@ from contextlib import contextmanager
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
+from typer import Exit
+
 if TYPE_CHECKING:
     from netcordon.network.model import Network
 
 _QUIET_SECONDS = 1.0
 _REDRAW_SECONDS = 0.2
 _LOG_SECONDS = 5.0
+_INTERRUPTED = 130
 
 
 def note(text: str) -> None:
@@ -26,6 +29,16 @@ def load_network(source: str, **options: Any) -> "Network":
     for line in network.notes:
         note(f"{source}: {line}")
     return network
+
+
+@contextmanager
+def resumable(kept: str) -> Iterator[None]:
+    """On Ctrl-C, say what is `kept` and exit 130."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        note(f"Interrupted. {kept}; the same command resumes.")
+        raise Exit(_INTERRUPTED) from None
 
 
 @contextmanager

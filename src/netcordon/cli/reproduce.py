@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Exit, Option, Typer
+from typer import Option, Typer
 
 from netcordon.cli.compare import Cluster, Jobs, print_comparison
-from netcordon.cli.console import note, working
+from netcordon.cli.console import resumable, working
 
 app = Typer(help="Rerun a paper's experiments.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -16,7 +16,6 @@ Seeds = Annotated[
 ]
 
 _FINDINGS = "findings.md"
-_INTERRUPTED = 130
 
 
 @app.command()
@@ -37,14 +36,13 @@ def sirl(
 
     size = reproduction.QUICK if quick else reproduction.Size()
     size = size._replace(seeds=seeds or size.seeds)
-    try:
-        with working("Training, then comparing") as progress:
-            comparisons = reproduction.reproduce(
-                out, size, jobs=jobs, cluster=cluster, progress=progress
-            )
-    except KeyboardInterrupt:
-        note(f"Interrupted. Finished runs are kept in {out}; the same command resumes.")
-        raise Exit(_INTERRUPTED) from None
+    with (
+        resumable(f"Finished runs are kept in {out}"),
+        working("Training, then comparing") as progress,
+    ):
+        comparisons = reproduction.reproduce(
+            out, size, jobs=jobs, cluster=cluster, progress=progress
+        )
     for mode, comparison in comparisons.items():
         if comparison.failures:
             print_comparison(comparison, out / mode)

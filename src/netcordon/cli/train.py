@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Exit, Option, Typer
+from typer import Argument, Option, Typer
 
-from netcordon.cli.console import load_network, note, working
+from netcordon.cli.console import load_network, note, resumable, working
 from netcordon.cli.options import Colocate, Report, Seed
 from netcordon.errors import InputError
 
@@ -15,7 +15,6 @@ RunFolder = Annotated[Path, Option(metavar="DIR", help="The folder to write to a
 Device = Annotated[str, Option(help="auto, cpu or cuda.")]
 Threads = Annotated[int, Option(help="PyTorch's threads on the CPU.")]
 
-_INTERRUPTED = 130
 _FIGURES = {
     "acceptance": "Acceptance",
     "worst_transit": "Share of slices lost with the worst node",
@@ -59,26 +58,22 @@ def sirl(
     pairs = [(load_network(a), b) for a, b in zip(files[::2], files[1::2], strict=True)]
     if (out / CHECKPOINT).exists():
         note(f"Resuming from {out / CHECKPOINT}")
-    try:
-        with working("Training") as progress:
-            trained = netcordon.train_sirl(
-                pairs or None,
-                out,
-                agent=agent,
-                episodes=episodes,
-                imitation=imitation,
-                learning_rate=learning_rate,
-                environments=environments,
-                seed=seed,
-                colocate=colocate,
-                device=device,
-                threads=threads,
-                progress=progress,
-                on_checkpoint=lambda row: note(_describe(row)),
-            )
-    except KeyboardInterrupt:
-        note(f"Interrupted. The same command resumes from the last checkpoint in {out}.")
-        raise Exit(_INTERRUPTED) from None
+    with resumable(f"The last checkpoint is kept in {out}"), working("Training") as progress:
+        trained = netcordon.train_sirl(
+            pairs or None,
+            out,
+            agent=agent,
+            episodes=episodes,
+            imitation=imitation,
+            learning_rate=learning_rate,
+            environments=environments,
+            seed=seed,
+            colocate=colocate,
+            device=device,
+            threads=threads,
+            progress=progress,
+            on_checkpoint=lambda row: note(_describe(row)),
+        )
     steps, seconds = trained.curve[-1]["steps"], trained.curve[-1]["seconds"]
     print(f"Trained {agent} for {steps:,} steps in {seconds:.0f} s, and kept this checkpoint:")
     print(f"  {_describe(trained.curve[trained.kept])}")

@@ -47,7 +47,7 @@ class Environments:
         ]
         beams, sights = zip(*eyes, strict=True)
         self._arrays, self._starts = zip(*map(join, (states, beams, sights, streams)), strict=True)
-        arguments = *self._arrays, self._starts
+        arguments: tuple[Records, ...] = (*self._arrays, self._starts)
         self._step: Callable[[Indices], None] = partial(
             compile_for(step_all, *arguments, np.zeros(0, np.int64)), *arguments
         )

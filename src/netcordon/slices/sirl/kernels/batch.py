@@ -18,7 +18,8 @@ def join(parts: Sequence[Arrays]) -> tuple[Arrays, Records]:
     """Return the parts as one, and where each starts in each field, with a last row of ends."""
     lengths = np.array([[0] * len(parts[0]), *([len(array) for array in part] for part in parts)])
     starts, joined = lengths.cumsum(axis=0), list[Any]()
-    for field, first in enumerate(parts[0]):
+    for field in range(len(parts[0])):
+        first: Records = parts[0][field]
         joined.append(np.zeros((starts[-1, field], *first.shape[1:]), first.dtype))
         for start, part in zip(starts[:-1, field], parts, strict=True):
             # Blank workspaces are not copied, so their memory is committed only as it is used.
