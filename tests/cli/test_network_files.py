@@ -66,6 +66,26 @@ def test_convert_refuses_a_bad_option(cli, hosts, monkeypatch, options, message)
     assert list(hosts.parent.iterdir()) == [hosts]
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "convert a.json a.json",
+        "convert site site",
+        "convert site/nodes.csv site",
+        "convert site site/trust.csv --format json",
+        "segment site services.yaml --out site/nodes.csv",
+    ],
+)
+def test_no_part_of_a_network_is_replaced_by_an_output(cli, hosts, monkeypatch, command):
+    monkeypatch.chdir(hosts.parent)
+    for name in ("a.json", "site"):
+        cli("convert", hosts, name, "--lan", 10)
+    before = {path: path.read_bytes() for path in hosts.parent.rglob("*.*")}
+    result = cli(*command.split(), "--cpu", 1)
+    assert (result.code, "is also an input" in result.err) == (2, True)
+    assert {path: path.read_bytes() for path in hosts.parent.rglob("*.*")} == before
+
+
 def test_place_and_verify_see_the_same_capacities_whatever_the_solver_seed(cli, tmp_path):
     requests, options = tmp_path / "requests.jsonl", ["--cpu", "5..40", "--bandwidth", "20..90"]
     cli("generate", "requests", "--count", 40, "--size", "2..3", "--out", requests)

@@ -72,6 +72,8 @@ def test_scores_past_the_limit_of_pairs_are_refused(read):
         ),
         "Inventory; May, 2025\nName\n\n" + HOSTS,
         HOSTS.replace("7,db", "id,type,cpu,address,trust\n7,db"),
+        HOSTS.replace("7,db", '\ufeff"ID","Type","CPU","Address","Trust"\n7,db'),
+        HOSTS.replace("trust\n", "trust,2024\n"),
         "sep=;\nid;type;cpu;address;trust\n007;web;8;10.0.0.1;0,9\n"
         "NA;db;2,500;10.0.0.2, fd00::2;0,4\n7;db;1.200;;0,7\n",
     ],
@@ -127,6 +129,8 @@ def test_what_is_nearly_a_known_name_is_reported(read):
         ("id,quarantined\na,maybe\n", "line 2: quarantined 'maybe' must be true or false"),
         ('id,cpu\na,1\n"b,2\nc,3\n', "after line 2: not valid CSV"),
         ("source,target,Bandwidth (Gbit/s)\na,b,1\n", "must be in Mbit/s"),
+        ("source,target,Bandwidth (MB/s)\na,b,1\n", "must be in Mbit/s"),
+        ("source,target,bandwidth_MBps\na,b,1\n", "must be in Mbit/s"),
     ],
 )
 def test_a_fault_is_named_with_its_line(read, text, message):
@@ -160,3 +164,33 @@ def test_writing_over_a_folder_leaves_nothing_of_the_old_network(tmp_path):
 def test_an_id_that_a_cell_cannot_hold_is_refused(tmp_path):
     with pytest.raises(InputError, match="spaces at an end"):
         write_network(read_network({"nodes": [{"id": "a "}]}), tmp_path, "csv")
+
+
+def test_a_column_in_another_unit_is_told_the_right_one(read):
+    [note] = read("source,target,bandwidth_gbps\na,b,1\n").notes
+    assert note.endswith("did you mean 'bandwidth'? It must be in Mbit/s")
+
+
+def test_a_row_of_totals_above_a_footer_is_reported(read):
+    notes = read("id,cpu\na,1\nTotal,1\nExported in May\n").notes
+    assert "'Total' is read as a node; remove its row if it holds totals" in notes
+
+
+def test_trust_beside_a_lone_inventory_is_reported_as_not_read(read, tmp_path):
+    (tmp_path / "trust.csv").write_text("source,target,trust\n007,NA,0\n")
+    assert read(HOSTS).notes[0].startswith("not read: 'trust.csv' beside it")
+
+
+@pytest.mark.parametrize("last", [{"id": "Total"}, {"id": "b", "2024": "x"}])
+def test_names_that_look_like_a_footer_or_like_data_read_back(tmp_path, last):
+    network = read_network({"nodes": [{"id": "a"}, last]})
+    write_network(network, tmp_path, "csv")
+    assert read_network(tmp_path).to_document() == network.to_document()
+
+
+@pytest.mark.parametrize("name", ["trust.csv", "edges.csv"])
+def test_a_folder_with_tables_of_its_own_is_not_written_to(tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(InputError, match="has tables of its own"):
+        write_network(read_network({"nodes": [{"id": 1}]}), tmp_path, "csv")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]

@@ -25,6 +25,7 @@ def convert(
 
     Nodes keep all their attributes. Links keep only their bandwidth and latency.
     """
+    from netcordon.formats.destinations import require_file, require_tables
     from netcordon.formats.networks import OutputFormat, output_format, write_network
     from netcordon.validation import check_option
 
@@ -32,6 +33,8 @@ def convert(
     if path is None or (out and target):
         raise InputError("say once where to write, as in: netcordon convert NETWORK --out PATH")
     chosen = check_option("format", format or output_format(path, "csv"), OutputFormat)
+    # What is written lacks the links' other attributes and the hosts' scores.
+    (require_tables if chosen == "csv" else require_file)(path, network.source)
     loaded = network.load()
     write_network(loaded, path, chosen)
     print(

@@ -7,7 +7,15 @@ from typing import Any
 
 from netcordon.errors import InputError
 from netcordon.formats.csv_nodes import NODE_COLUMNS, doubts, node_records, read_nodes
-from netcordon.formats.csv_table import AMOUNT, SHARE, Column, Table, find_header, read_table
+from netcordon.formats.csv_table import (
+    AMOUNT,
+    SHARE,
+    Column,
+    Schema,
+    Table,
+    find_header,
+    read_table,
+)
 from netcordon.formats.csv_text import csv_lines
 from netcordon.formats.files import FolderReader
 from netcordon.formats.flat import JSON_SUFFIX, columns, typed_names
@@ -31,6 +39,8 @@ _TABLES = {
     "trust": (_ENDS | {"trust": Column(("trust score",), SHARE)}, (*_ENDS, "trust")),
 }
 _FILES = {"nodes.csv": "nodes", "links.csv": "links", "edges.csv": "links", "trust.csv": "trust"}
+_WRITTEN = ("nodes.csv", "links.csv", "trust.csv")
+FOLDER_FILES = (*_FILES, _SETTINGS)
 
 
 def parse_csv(text: str, source: str, digest: str) -> Network:
@@ -40,7 +50,14 @@ def parse_csv(text: str, source: str, digest: str) -> Network:
         find_header(text, _LINK_COLUMNS, [end]) for end in _ENDS
     )
     kind = "links" if half or find_header(text, *_TABLES["links"]) else "nodes"
-    return _network({kind: read_table(text, source, *_TABLES[kind])}, {}, source, digest, [])
+    table, path = read_table(text, source, *_TABLES[kind]), Path(source)
+    # A trust.csv may lower what the scores give, so it must not be passed over in silence.
+    notes = [
+        f"not read: {name!r} beside it; give their folder instead, with the hosts in nodes.csv"
+        for name in _tables_in(path.parent)
+        if name != path.name and _FILES[name.lower()] != kind
+    ]
+    return _network({kind: table}, {}, source, digest, notes)
 
 
 def read_csv_folder(folder: Path, source: str) -> Network | None:
@@ -62,6 +79,10 @@ def read_csv_folder(folder: Path, source: str) -> Network | None:
     extra = folder / _SETTINGS
     settings = parse_json(reader.read(extra), str(extra)) if extra.exists() else {}
     return _network(tables, settings, source, reader.digest, notes)
+
+
+def _tables_in(folder: Path) -> list[str]:
+    return sorted(path.name for path in folder.glob("*.*") if path.name.lower() in _FILES)
 
 
 def _network(
@@ -99,8 +120,8 @@ def _network(
 
 def _unused_columns(table: Table) -> list[str]:
     """Report what a misspelt header would otherwise lose without a word."""
-    absent = [name for name in table.schema if name not in table.cells]
-    hints = {name: suggest(name, absent) for name in table.cells if name not in table.schema}
+    absent = {name: column for name, column in table.schema.items() if name not in table.cells}
+    hints = {name: _hint(name, absent) for name in table.cells if name not in table.schema}
     if table.schema is not NODE_COLUMNS:
         return [f"column {name!r} ignored{hint}" for name, hint in hints.items()]
     return [
@@ -108,6 +129,13 @@ def _unused_columns(table: Table) -> list[str]:
         for name, hint in hints.items()
         if hint and not name.endswith(JSON_SUFFIX)
     ]
+
+
+def _hint(header: str, absent: Schema) -> str:
+    hint = suggest(header, absent)
+    # With its unit, or `bandwidth_gbps` would just be renamed, and be wrong by a thousand.
+    units = [unit for name in absent if repr(name) in hint for unit in absent[name].units]
+    return f"{hint} It must be in {units[0]}" if units else hint
 
 
 def _pairs(table: Table | None, ids: Mapping[str, Id]) -> list[dict[str, Any]]:
@@ -129,6 +157,12 @@ def _pairs(table: Table | None, ids: Mapping[str, Id]) -> list[dict[str, Any]]:
 
 def csv_files(document: Mapping[str, Any], folder: Path, source: str) -> dict[Path, Iterable[str]]:
     """Return the files that hold canonical node-link data, for `write_files`."""
+    # Only a whole set can be an earlier output. Nobody named the others as files to replace.
+    if (present := _tables_in(folder)) and present != sorted(_WRITTEN):
+        raise InputError(
+            f"{folder}: has tables of its own ({', '.join(present)}), which are not replaced;"
+            " choose another folder"
+        )
     nodes = node_records(document["nodes"], source)
     # Empty tables are written too, so that none is left from an earlier network.
     files: dict[Path, Iterable[str]] = {

@@ -43,7 +43,8 @@ def read_nodes(table: Table) -> tuple[list[dict[str, Any]], Floats | None]:
                 f"{table.where(row)}: the id {name!r} is repeated from line {table.lines[first]};"
                 " give each host one row, with all its addresses in one cell"
             )
-    if len(rows) > 1 and _TOTAL.fullmatch(last := table.cells["id"][-1]):
+    is_declared = any(table.cells.get(ID_TYPE, ())[-1:])
+    if len(rows) > 1 and not is_declared and _TOTAL.fullmatch(last := table.cells["id"][-1]):
         raise table.fault(
             "id", last, "looks like a row of totals; remove it, or if a host, move it up"
         )
@@ -67,6 +68,8 @@ def doubts(nodes: Sequence[Mapping[str, Any]], scores: Floats | None) -> list[st
     ]
     if 0 < len(bare) < len(nodes):
         notes.append(f"rows with only an id, read as nodes, such as {bare[-1]!r}: {len(bare)}")
+    if totals := [node["id"] for node in nodes if _TOTAL.fullmatch(str(node["id"]))]:
+        notes.append(f"{totals[0]!r} is read as a node; remove its row if it holds totals")
     for key in ("id", "type"):
         spellings: dict[str, str] = {}
         for name in (str(node[key]) for node in nodes if key in node):
@@ -98,6 +101,8 @@ def node_records(nodes: Sequence[Mapping[str, Any]], source: str) -> list[dict[s
     records = [
         {name: _cell(value) for name, value in node.items()} for node in flatten_nodes(nodes, _fits)
     ]
+    if _TOTAL.fullmatch(str(records[-1]["id"])):  # Or it would be refused as a row of totals.
+        records[-1][ID_TYPE] = "text"
     for record in records:
         for name, cell in record.items():
             if isinstance(cell, str) and not (_holds(cell) and _holds(name)):

@@ -19,6 +19,8 @@ from netcordon.validation import MAX_AMOUNT
 _DELIMITERS = ",;\t|"
 _HEADER_ROWS = 50
 _UNIT = re.compile(r"(.*)[(\[]([^()\[\]]*)[)\]]")
+# Case is all that tells megabytes from megabits.
+_BYTES = re.compile(r"MB(?:/s|ps)")
 _NUMERAL = re.compile(r"[\d.,]+")
 _TRUTH = dict.fromkeys(("true", "yes", "y", "1", "x"), True) | dict.fromkeys(
     ("false", "no", "n", "0", ""), False
@@ -123,8 +125,10 @@ def find_header(text: str, schema: Schema, required: Sequence[str]) -> tuple[int
         with suppress(csv.Error):
             for line, row in islice(_rows(text, delimiter, strict=False), _HEADER_ROWS):
                 known = set(known_columns(row, schema).values())
-                # A row with a number is data, even if one of its cells says `host`.
-                if known.issuperset(required) and not any(map(_NUMERAL.fullmatch, row)):
+                # A row with a number is data, even if one of its cells says `host`. With further
+                # names it is a header after all, and the number is a year or the like.
+                is_data = len(known) == len(required) and any(map(_NUMERAL.fullmatch, row))
+                if known.issuperset(required) and not is_data:
                     candidates.append((len(known), -line, len(row), delimiter == ",", delimiter))
     best = max(candidates, default=None)
     return best and (-best[1], best[-1])
@@ -150,8 +154,7 @@ def read_table(text: str, source: str, schema: Schema, required: Sequence[str]) 
 
     header = rows[top]
     titles = sum(line < top for line in rows)
-    # Joined or printed tables repeat their header. With one column, that could be a name.
-    body = {n: row for n, row in rows.items() if n > top and (row != header or len(row) == 1)}
+    body = {n: row for n, row in rows.items() if n > top and not _repeats(row, header)}
     names = _names(header, schema, f"{source}, line {top}")
     _check_rows(body, names, source, delimiter)
     cells: dict[str, Sequence[str]] = {
@@ -173,11 +176,20 @@ def _rows(text: str, delimiter: str, strict: bool) -> Iterator[tuple[int, list[s
         line = reader.line_num + 1
 
 
+def _repeats(row: Sequence[str], header: Sequence[str]) -> bool:
+    """Return whether a row is the header again, as in joined files, each with its own BOM."""
+    # With one column, it could be a name.
+    return len(row) == len(header) > 1 and all(
+        cell.lstrip("\ufeff").strip('"').casefold() == name.casefold()
+        for cell, name in zip(row, header, strict=True)
+    )
+
+
 def _names(header: Sequence[str], schema: Schema, where: str) -> dict[int, str]:
     known = known_columns(header, schema)
     for at, name in known.items():
         unit, units = _split(header[at])[1], schema[name].units
-        if unit and units and unit not in map(_key, units):
+        if units and ((unit and unit not in map(_key, units)) or _BYTES.search(header[at])):
             raise InputError(
                 f"{where}: the column {header[at]!r} must be in {units[0]}; convert its values"
             )

@@ -4,7 +4,8 @@ import os
 from pathlib import Path
 
 from netcordon.errors import InputError
-from netcordon.formats.files import PathLike, require_folder
+from netcordon.formats.csv_network import FOLDER_FILES
+from netcordon.formats.files import PathLike, is_folder, require_folder
 
 _PAGE_OPENING = b"<!doctype html"
 
@@ -17,9 +18,17 @@ def require_file(path: PathLike, *others: PathLike) -> None:
         raise InputError(f"{path}: is not a regular file; give the path of a file")
     for other in others:
         is_same = exists and os.path.exists(other) and target.samefile(other)  # noqa: PTH110
-        if is_same or Path(os.path.realpath(other)).is_relative_to(target):
+        place = Path(os.path.realpath(other))
+        is_part = target.parent == place and target.name.lower() in FOLDER_FILES
+        if is_same or (is_part and is_folder(place)) or place.is_relative_to(target):
             raise InputError(f"{path}: is also an input or a result; choose another path")
     require_folder(target.parent)
+
+
+def require_tables(folder: Path, *others: PathLike) -> None:
+    """Do the same for each file that a network's folder may hold."""
+    for name in FOLDER_FILES:
+        require_file(folder / name, *others)
 
 
 def require_page(path: PathLike, *others: PathLike) -> None:
