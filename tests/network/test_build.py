@@ -71,3 +71,17 @@ def test_disputed_trust_takes_the_lower_value():
     document, notes = canonical(trust=[link(trust=0.9), link("ham", "ber", trust=0.2)])
     assert document["trust"] == [link(trust=0.2)]
     assert notes == ("pairs with different trust values, given the lower: 1",)
+
+
+@pytest.mark.parametrize(
+    ("data", "note"),
+    [
+        ({"edges": [link(trust=0.5)]}, "'trust' on links is not used"),
+        ({"nodes": [{"id": "ber", "trust": 0.5}]}, "'trust' on nodes is not used"),
+        ({"graph": {"trust": [link(trust=0.5)]}}, "'trust' on the graph is not used"),
+        ({"Edges": [link()]}, "key 'Edges' ignored; did you mean 'edges'?"),
+    ],
+)
+def test_links_or_trust_put_where_they_are_not_read_are_reported(data, note):
+    [found] = build_network({"multigraph": False, "nodes": NODES} | data).notes
+    assert found.startswith(note)

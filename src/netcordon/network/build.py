@@ -64,7 +64,7 @@ def build_network(data: Any, source: str = "network", digest: str | None = None)
     index = index_ids(ids, source, "nodes")
     positions = {name: position for position, name in enumerate(ids)}
 
-    notes: list[str] = []
+    notes = _unread(data, data.get(key, []))
     ends = _ends(edges, positions, f"{source}: {key}")
     bandwidth, latency = _column(edges, "bandwidth"), _column(edges, "latency")
     # From `data`, as the validated records have lost their other keys.
@@ -95,6 +95,23 @@ def build_network(data: Any, source: str = "network", digest: str | None = None)
         notes=tuple(notes),
         digest=digest,
     )
+
+
+def _unread(data: Mapping[str, Any], links: Sequence[Mapping[str, Any]]) -> list[str]:
+    """Return notes on links or trust that may have been put where they are not read."""
+    known = (*_Document.__annotations__, "multigraph")
+    absent = [key for key in known if key not in data]
+    notes = [
+        f"key {key!r} ignored{hint}"
+        for key in data
+        if key not in known and (hint := suggest(key, absent))
+    ]
+    holders = {"links": links, "nodes": data["nodes"], "the graph": [data.get("graph", {})]}
+    return notes + [
+        f"'trust' on {holder} is not used; list pairs under the top-level 'trust', or in trust.csv"
+        for holder, records in holders.items()
+        if any("trust" in record for record in records)
+    ]
 
 
 def _column(records: Sequence[Mapping[str, Any]], key: str) -> Floats:
