@@ -165,3 +165,12 @@ def test_a_file_option_carries_its_content(study):
     shutil.rmtree(study)
     with run.task.arguments["options"]["weights"].on_disk() as path:
         assert (path.name, path.read_text()) == ("w.bin", "11")
+
+
+def test_advice_on_an_inventory_fits_the_experiment(tmp_path, capsys):
+    (hosts := tmp_path / "hosts.csv").write_text("id\na\nb\n")
+    runs_of(**scenario(network={"file": hosts, "cpu": 9}), parameters={"lan": [10, 20]})
+    assert not capsys.readouterr().out
+    with pytest.raises(InputError, match=r"no 'cpu'.* are keys, as in network: \{file"):
+        runs_of(**scenario(network=hosts))
+    assert "no links are listed" in capsys.readouterr().out

@@ -15,7 +15,7 @@ from netcordon.formats.requests import read_requests
 from netcordon.formats.services import read_services
 from netcordon.network.catalog import TOPOHUB_PREFIX
 from netcordon.network.generate import fat_tree, topohub_network, waxman
-from netcordon.network.supply import supply
+from netcordon.network.supply import NO_LINKS, supply
 from netcordon.network.trust_networks import trust_network
 from netcordon.ranges import parse_range
 from netcordon.segments.samples import video_service
@@ -100,7 +100,8 @@ def _from_file(
         raise InputError(f"{part} must be a path, or have 'file' or 'generate', not {file!r}")
     value = read(file)
     for line in getattr(value, "notes", ()):
-        note(f"{value.source}: {line}")
+        if line != NO_LINKS:  # The scenario or a parameter may yet give `lan`.
+            note(f"{value.source}: {line}")
     # Keyed by what was read and not by where from, so a folder may move and still resume.
     return Recipe(vary, (Parcel(value, replace(value, source="")),)), name
 

@@ -10,9 +10,13 @@ from netcordon.experiments.definition import Definition
 from netcordon.experiments.jobs import JOBS, Job
 from netcordon.experiments.recipes import Recipe, read_recipe, require_known
 from netcordon.experiments.running.digests import fingerprint
+from netcordon.network.model import Network
+from netcordon.network.supply import NO_LINKS
 from netcordon.validation import plain_scalar
 
 SOLVER = "solver"
+
+_AS_KEYS = "Here such options are keys, as in network: {file: PATH, cpu: 50..100, lan: 1000}"
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,7 @@ def read_cases(definition: Definition, job: Job, note: Callable[[str], object]) 
                     with definition.at("scenarios", position, part):
                         made = recipe.make(definition.content.seeds[0])
                         if part == "network":
-                            job.require(made)
+                            _check_network(made, job, note)
             cases.append(case)
     return cases
 
@@ -78,6 +82,15 @@ def shown(value: object) -> Any:
         return "..".join(map(str, value))
     value = plain_scalar(value)
     return value if isinstance(value, int | float) else "null" if value is None else str(value)
+
+
+def _check_network(network: Network, job: Job, note: Callable[[str], object]) -> None:
+    if NO_LINKS in network.notes:
+        note(f"{network.source}: {NO_LINKS}. {_AS_KEYS}")
+    try:
+        job.require(network)
+    except InputError as error:
+        raise InputError(f"{error}. {_AS_KEYS}") from None
 
 
 def _sweep(
