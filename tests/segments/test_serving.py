@@ -95,3 +95,12 @@ def test_many_services_fill_a_small_inventory_with_the_heaviest():
 def test_the_reason_names_what_is_lacking(network, reason):
     [segment] = design(network, [service(max_latency=500)]).unserved
     assert reason in segment.reason
+
+
+@pytest.mark.parametrize("links", [0, 1])
+def test_the_switch_option_is_named_only_for_a_network_with_no_links(links):
+    network = lan("a1", "b1")
+    network["edges"] = network["edges"][:links]
+    [segment] = design(network, [service("ab", max_latency=999)]).unserved
+    assert "no physical path" in segment.reason
+    assert ("--lan" in segment.reason) == (not links)

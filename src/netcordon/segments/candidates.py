@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from netcordon.network.model import Floats, Indices
+from netcordon.network.supply import NO_LINKS
 from netcordon.segments.kernels.state import SLACK
 from netcordon.segments.providers import Providers
 from netcordon.segments.services import Service, Step
@@ -107,8 +108,10 @@ def _hop(
     if step.payload is not None:
         shared, fixed = providers.transfer(pairs, step.payload)
     if (shared == inf).all():
-        way = "radio signal" if providers.network.graph.get("radio") else "physical path"
-        raise Unservable(f"{name} has trusted pairs, but no {way} between any of them")
+        is_radio = providers.network.graph.get("radio")
+        way = "radio signal" if is_radio else "physical path"
+        fix = "" if is_radio or len(providers.network.links) else f": {NO_LINKS}"
+        raise Unservable(f"{name} has trusted pairs, but no {way} between any of them{fix}")
     success = ndtr((trust - step.threshold.mean) / step.threshold.sd)
     return Hop(pairs[:, 0], pairs[:, 1], shared, fixed, success)
 
