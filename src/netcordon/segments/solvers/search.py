@@ -1,7 +1,7 @@
 """The default solver: annealing from a repaired plan, or around the damage to an old one."""
 
 from itertools import pairwise
-from math import ceil
+from math import ceil, pow
 
 import numpy as np
 
@@ -74,7 +74,7 @@ def _start_from(problem: Problem, plan: Indices) -> None:
 
 def _usual_steps(size: int) -> float:
     """Return the work for a number of candidates. Large problems get less for each."""
-    return max(min(4_200 * size**2, 360_000 * size, 3e8 + 90_000 * size, 3e9), 4e5)
+    return max(min(3_500 * size**2, 80_000 * pow(size, 1.25), 3e8 + 80_000 * size, 3e9), 4e5)
 
 
 def _mend(problem: Problem, inheritance: Inheritance) -> Indices:
