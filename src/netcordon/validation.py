@@ -7,7 +7,15 @@ from typing import Annotated, Any, TypeVar, get_type_hints
 from unicodedata import normalize
 
 import numpy as np
-from pydantic import Field, StrictInt, StringConstraints, TypeAdapter, ValidationError
+from pydantic import (
+    ConfigDict,
+    Field,
+    StrictInt,
+    StringConstraints,
+    TypeAdapter,
+    ValidationError,
+    with_config,
+)
 from pydantic_core import ErrorDetails
 
 from netcordon.errors import InputError
@@ -25,6 +33,9 @@ Positive = Annotated[float, Field(strict=True, allow_inf_nan=False, gt=0, le=MAX
 Share = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=0, le=1)]
 Count = Annotated[int, Field(strict=True, ge=0)]
 Effort = Annotated[float, Field(strict=True, allow_inf_nan=False, gt=0, le=1000)]
+
+# A misspelt limit must not be dropped silently, nor a hand-built object go unchecked.
+checked = with_config(ConfigDict(extra="forbid", revalidate_instances="always"))
 
 _UNKNOWN_KEY = {"extra_forbidden", "unexpected_keyword_argument"}
 _EXPECTED = {

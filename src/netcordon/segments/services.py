@@ -9,21 +9,17 @@ from typing import Annotated, Literal
 from pydantic import (
     AfterValidator,
     BeforeValidator,
-    ConfigDict,
     Field,
     StrictInt,
     StrictStr,
     TypeAdapter,
-    with_config,
 )
 
 from netcordon.errors import InputError
-from netcordon.validation import Amount, Id, Location, Positive, Share, validate
+from netcordon.validation import Amount, Id, Location, Positive, Share, checked, validate
 
 MAX_SERVICES = 200
 MAX_STEPS = 50
-
-_checked = with_config(ConfigDict(extra="forbid", revalidate_instances="always"))
 
 
 def _cidr(text: str) -> str:
@@ -54,7 +50,7 @@ def _three_weights(value: object) -> object:
 _Cidr = Annotated[StrictStr, AfterValidator(_cidr)]
 
 
-@_checked
+@checked
 @dataclass(frozen=True)
 class Threshold:
     """The trust that requests demand of a hop, as a normal distribution."""
@@ -63,7 +59,7 @@ class Threshold:
     sd: Positive = 0.15
 
 
-@_checked
+@checked
 @dataclass(frozen=True)
 class Step:
     """One stage of a service: `work` in GFLOP, then `payload` in Mbit to the next stage."""
@@ -76,7 +72,7 @@ class Step:
     threshold: Threshold = Threshold()
 
 
-@_checked
+@checked
 @dataclass(frozen=True)
 class Service:
     """A chain of steps. Without `max_latency` (ms), it is planned on trust and fan-out alone."""
@@ -97,7 +93,7 @@ class Service:
     """The CIDRs that may call the first step."""
 
 
-@_checked
+@checked
 @dataclass(frozen=True)
 class _Document:
     services: Annotated[tuple[Service, ...], Field(min_length=1, max_length=MAX_SERVICES)]

@@ -4,19 +4,16 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, is_dataclass
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field, TypeAdapter, with_config
+from pydantic import Field, TypeAdapter
 
 from netcordon.errors import InputError
-from netcordon.validation import Amount, Id, Number, Share, index_ids, suggest, validate
+from netcordon.validation import Amount, Id, Number, Share, checked, index_ids, suggest, validate
 
 MAX_VIRTUAL_NODES = 500
 MAX_VIRTUAL_LINKS = 5_000
 
-# A misspelt limit must not be dropped silently, nor a hand-built request go unchecked.
-_checked = with_config(ConfigDict(extra="forbid", revalidate_instances="always"))
 
-
-@_checked
+@checked
 @dataclass(frozen=True, slots=True)
 class VirtualNode:
     """A network function that needs `cpu` on one host, which is among `hosts` if given."""
@@ -26,7 +23,7 @@ class VirtualNode:
     hosts: tuple[Id, ...] | None = None
 
 
-@_checked
+@checked
 @dataclass(frozen=True, slots=True)
 class VirtualLink:
     """A need for `bandwidth` (Mbit/s) on one path, within `max_latency` (ms) if given."""
@@ -37,7 +34,7 @@ class VirtualLink:
     max_latency: Amount | None = None
 
 
-@_checked
+@checked
 @dataclass(frozen=True, slots=True)
 class Request:
     """A slice to place whole or refuse. Only a simulation needs `arrival` and `lifetime`."""

@@ -4,14 +4,13 @@ from math import inf
 
 from netcordon.compiled import Records, inline, inner, kernel
 from netcordon.heap import pop, push
-from netcordon.slices.kernels.candidates import choose_order, least_cost, rank_hosts
+from netcordon.slices.kernels.candidates import LAST_RESORT, choose_order, rank_hosts, unavoidable
 from netcordon.slices.kernels.moves import place, put, take_hop, undo
 from netcordon.slices.kernels.outlook import outlook
 from netcordon.slices.kernels.state import NONE, State
 from netcordon.slices.kernels.workspace import Beam
 
 ROOT = 0
-_LAST_RESORT = 8
 
 
 @inner
@@ -63,10 +62,8 @@ def expand(state: State, beam: Beam, parent: int, depth: int, shortlist: int) ->
     """Try the best hosts for the next function on top of one partial placement."""
     progress, reach, entry = beam.progress[0], beam.reach[0], beam.entries[parent]
     go_to(state, beam, parent, depth)
-    function, unavoidable = beam.order[depth], 0.0
-    for t in range(state.functions[function].first_tie, state.functions[function].end_tie):
-        if state.functions[state.ties[t].peer].host != NONE:
-            unavoidable += least_cost(state, state.ties[t])
+    function = beam.order[depth]
+    least = unavoidable(state, state.functions[function])
     upcoming = beam.order[depth + 1 : min(depth + 1 + reach.horizon, state.header[0].size)]
     floor = entry.cost + entry.later
     hosts, walks = rank_hosts(state, beam, function, shortlist, progress.cutoff - floor)
@@ -75,10 +72,10 @@ def expand(state: State, beam: Beam, parent: int, depth: int, shortlist: int) ->
     while hosts > 0 and tries > 0 and floor + beam.ranked[0].cost < progress.cutoff:
         slot = pop(beam.ranked, hosts)
         hosts -= 1
-        budget = progress.cutoff - floor + unavoidable
+        budget = progress.cutoff - floor + least
         price = place(state, function, beam.candidates[slot].host, beam.paths[slot, :walks], budget)
         if price < inf:
-            cost = entry.cost + price - unavoidable
+            cost = entry.cost + price - least
             rest, later = outlook(state, upcoming, beam.marks, progress.stamp + 1)
             progress.stamp += len(upcoming)
             if cost + rest < progress.cutoff:
@@ -105,7 +102,7 @@ def search(state: State, beam: Beam, noise: Records, width: int, is_first: bool)
             # After all parents, and only if they all failed, the best one looks further afield.
             parent = beam.parents[p % count]
             if beam.entries[parent].score < progress.cutoff and (p < count or progress.kept == 0):
-                shortlist = beam.reach[0].shortlist * (1 if p < count else _LAST_RESORT)
+                shortlist = beam.reach[0].shortlist * (1 if p < count else LAST_RESORT)
                 expand(state, beam, parent, depth, shortlist)
         count = progress.kept
         if count == 0:

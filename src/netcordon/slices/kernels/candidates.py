@@ -15,6 +15,8 @@ _TIE_BREAK = 1e-9
 _PINNED = 3
 # Once it has found a host, a search for more gives up after this many nodes for each one wanted.
 _PATIENCE = 8
+# When no host on a shortlist will do, a list this many times as long is tried.
+LAST_RESORT = 8
 
 
 @inner
@@ -78,6 +80,16 @@ def sample_hosts(state: State, beam: Beam, function: int, wanted: int) -> int:
 def least_cost(state: State, tie: Record) -> float:
     """Return the cost that no placement of a link can avoid."""
     return 0.0 if state.header[0].colocate else tie.weight
+
+
+@inline
+def unavoidable(state: State, wanted: Record) -> float:
+    """Return the cost of a function's links to placed peers if each took the shortest way."""
+    cost = 0.0
+    for t in range(wanted.first_tie, wanted.end_tie):
+        if state.functions[state.ties[t].peer].host != NONE:
+            cost += least_cost(state, state.ties[t])
+    return cost
 
 
 @inline

@@ -4,7 +4,7 @@ from math import inf, log1p
 
 from netcordon.compiled import Record, Records, inline, inner
 from netcordon.heap import pop
-from netcordon.slices.kernels.candidates import least_cost, rank_hosts
+from netcordon.slices.kernels.candidates import LAST_RESORT, rank_hosts, unavoidable
 from netcordon.slices.kernels.moves import place, undo
 from netcordon.slices.kernels.outlook import open_ties, outlook, shortfall
 from netcordon.slices.kernels.prices import SCRAP, exposure, hubness
@@ -13,7 +13,6 @@ from netcordon.slices.kernels.state import NONE, TRANSIT, State
 from netcordon.slices.kernels.workspace import Beam
 from netcordon.slices.sirl.kernels.sight import LARGEST, SLOTS, Sight
 
-_LAST_RESORT = 8
 _TINY = 1e-300
 
 
@@ -21,16 +20,6 @@ _TINY = 1e-300
 def soft(value: float) -> float:
     """Compress a cost, so that small differences show and large ones do not swamp the rest."""
     return log1p(max(value, 0.0))
-
-
-@inline
-def unavoidable(state: State, wanted: Record) -> float:
-    """Return the cost of a function's links to placed peers if each took the shortest way."""
-    cost = 0.0
-    for t in range(wanted.first_tie, wanted.end_tie):
-        if state.functions[state.ties[t].peer].host != NONE:
-            cost += least_cost(state, state.ties[t])
-    return cost
 
 
 @inner
@@ -122,7 +111,7 @@ def see_shortlist(state: State, beam: Beam, sight: Sight, function: int) -> bool
     """Describe up to SLOTS hosts for a function, and return whether there is any."""
     gauge = sight.gauge[0]
     gauge.rows = 0
-    for widening in (1, _LAST_RESORT):
+    for widening in (1, LAST_RESORT):
         if gauge.rows == 0:
             try_hosts(state, beam, sight, function, beam.reach[0].shortlist * widening)
     best = inf

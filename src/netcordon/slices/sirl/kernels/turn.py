@@ -3,12 +3,12 @@
 from math import inf
 
 from netcordon.compiled import inline, inner, kernel
-from netcordon.slices.kernels.candidates import choose_order
+from netcordon.slices.kernels.candidates import choose_order, unavoidable
 from netcordon.slices.kernels.moves import place, undo
 from netcordon.slices.kernels.state import State
 from netcordon.slices.kernels.workspace import Beam
 from netcordon.slices.sirl.kernels.features import see_all
-from netcordon.slices.sirl.kernels.shortlist import see_shortlist, unavoidable
+from netcordon.slices.sirl.kernels.shortlist import see_shortlist
 from netcordon.slices.sirl.kernels.sight import Sight
 
 BEGIN = -1  # In place of a row: the draft is a new request's.
