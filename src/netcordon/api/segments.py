@@ -1,6 +1,7 @@
 """Designing segments and keeping them current."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from netcordon.formats.networks import NetworkLike, read_network
 from netcordon.formats.plans import PlanLike, read_plan
@@ -8,6 +9,7 @@ from netcordon.formats.services import ServicesLike, read_services
 from netcordon.segments.options import Options
 from netcordon.segments.planning import make_plan
 from netcordon.segments.plans import Plan, Unserved
+from netcordon.segments.retirement import Clearing, remember
 from netcordon.segments.solvers import SolverLike
 
 
@@ -19,11 +21,13 @@ def segment(
     seed: int = 0,
     effort: float = 1.0,
     partial: bool = False,
+    replaces: PlanLike | None = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> Plan:
     """Choose each service's providers, and the links that they may use.
 
     If a service cannot be served, raise Unserved; with `partial`, leave its segment empty instead.
+    What the plan that it `replaces` denied, and the files lack, is carried over as retired.
 
     >>> network = {
     ...     "nodes": [{"id": "w1", "type": "web"}, {"id": "d1", "type": "db"}],
@@ -34,9 +38,11 @@ def segment(
     (('w1', 'd1'),)
     """
     options = Options(seed, effort)
-    plan = make_plan(
-        read_network(network), read_services(services), solver, options, None, progress
-    )
+    inputs = read_network(network), read_services(services)
+    replaced = None if replaces is None else read_plan(replaces)
+    plan = make_plan(*inputs, solver, options, None, progress)
+    if replaced:
+        plan = replace(plan, memory=remember(*inputs, replaced.memory))
     if plan.unserved and not partial:
         raise Unserved(plan)
     return plan
@@ -51,12 +57,15 @@ def maintain(
     seed: int = 0,
     effort: float = 1.0,
     change_cost: float = 2.0,
+    clear: Clearing = False,
     progress: Callable[[int, int], object] | None = None,
 ) -> Plan:
     """Bring the plan in force up to date, with few edits. The result is always a valid plan.
 
     A service that can no longer be served gets an empty segment, and is in `Plan.unserved`.
+    Addresses and ports that have left the files stay denied, in `Plan.memory.retired`. `clear`
+    releases those that it lists, by address, port, node or service; True releases all.
     """
     options = Options(seed, effort, change_cost)
     inputs = read_network(network), read_services(services)
-    return make_plan(*inputs, solver, options, read_plan(plan), progress)
+    return make_plan(*inputs, solver, options, read_plan(plan), progress, clear)

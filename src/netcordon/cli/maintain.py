@@ -9,7 +9,7 @@ from netcordon.cli.console import working
 from netcordon.cli.network_source import NetworkSource, with_network
 from netcordon.cli.options import Effort, PlanOut, Report, Seed, SegmentSolver, ServicesArgument
 from netcordon.cli.plan_output import exit_if_unserved
-from netcordon.cli.plan_summary import describe_changes, describe_plan
+from netcordon.cli.plan_summary import describe_changes, describe_plan, describe_retirement
 
 
 @with_network
@@ -24,6 +24,16 @@ def maintain(
     change_cost: Annotated[
         float, Option(help="The utility that each added or removed node or link must gain.")
     ] = 2.0,
+    clear: Annotated[
+        list[str] | None,
+        Option(
+            metavar="ITEM",
+            help="Stop denying a retired address or port, or those of a node or service.",
+        ),
+    ] = None,
+    clear_all: Annotated[
+        bool, Option("--clear-all", help="Stop denying every retired address and port.")
+    ] = False,
     report: Report = None,
 ) -> None:
     """Update a plan to the present network and services. Exit 3 if one cannot be served.
@@ -47,12 +57,15 @@ def maintain(
             seed=seed,
             effort=effort,
             change_cost=change_cost,
+            clear=clear_all or clear or False,
             progress=progress,
         )
     changes = netcordon.diff(old, new)
     netcordon.write_plan(new, out)
     print(describe_plan(physical, catalog, new))
     print(f"\nChanges from {plan}\n{describe_changes(changes, itemise=False)}")
+    if retirement := describe_retirement(old, new):
+        print(retirement)
     print(f"Wrote {out}")
     if report:
         netcordon.write_report(new, report, network=physical, services=catalog)

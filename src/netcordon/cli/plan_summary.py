@@ -14,6 +14,12 @@ if TYPE_CHECKING:
     from netcordon.segments.services import Catalog, Service
 
 _NAMES_SHOWN = 6
+_RETIREMENT_HEADINGS = {
+    "retired": "Retired, and denied until `maintain --clear` releases them",
+    "still_retired": "Still retired",
+    "back_in_use": "Back in use",
+    "reopened": "No longer denied",
+}
 
 
 def describe_plan(network: "Network", catalog: "Catalog", plan: "Plan") -> str:
@@ -32,7 +38,7 @@ def describe_plan(network: "Network", catalog: "Catalog", plan: "Plan") -> str:
         lines += _segment_lines(service, segment)
         if service.name in insight.wide_open:
             lines += _wide_open_lines(service)
-    return _safe([*lines, *_left_out_lines(insight), *_reach_lines(insight)])
+    return safe_lines([*lines, *_left_out_lines(insight), *_reach_lines(insight)])
 
 
 def describe_changes(changes: Sequence["Change"], itemise: bool = True) -> str:
@@ -49,14 +55,28 @@ def describe_changes(changes: Sequence["Change"], itemise: bool = True) -> str:
                 f"  ~ {move.node} moves from step {move.before + 1} to step {move.after + 1}"
                 for move in change.moves
             ]
-    return _safe(lines)
+    return safe_lines(lines)
+
+
+def describe_retirement(old: "Plan", new: "Plan") -> str:
+    """Return what happens to the addresses and ports that have left the files, if any have."""
+    from netcordon.segments.retirement import retirement_changes
+
+    lines = []
+    for group, owners in retirement_changes(old.memory, new.memory).items():
+        if owners:
+            lines.append(f"{_RETIREMENT_HEADINGS[group]}:")
+            lines += [f"  {item} ({owner})" for item, owner in owners.items()]
+    return safe_lines(lines)
 
 
 def describe_unserved(plan: "Plan") -> str:
-    return _safe(f"unserved: service {each.service!r}: {each.reason}" for each in plan.unserved)
+    return safe_lines(
+        f"unserved: service {each.service!r}: {each.reason}" for each in plan.unserved
+    )
 
 
-def _safe(lines: Iterable[str]) -> str:
+def safe_lines(lines: Iterable[str]) -> str:
     """Join lines, escaping whatever in an id could move the cursor or forge a line."""
     return "\n".join(
         line

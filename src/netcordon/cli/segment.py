@@ -8,7 +8,7 @@ from netcordon.cli.console import working
 from netcordon.cli.network_source import NetworkSource, with_network
 from netcordon.cli.options import Effort, PlanOut, Report, Seed, SegmentSolver, ServicesArgument
 from netcordon.cli.plan_output import exit_if_unserved
-from netcordon.cli.plan_summary import describe_plan
+from netcordon.cli.plan_summary import describe_plan, describe_retirement
 
 
 @with_network
@@ -27,11 +27,13 @@ def segment(
     """Plan a zero-trust segment for each service. Exit 3 if one cannot be served."""
     import netcordon
     from netcordon.formats.destinations import require_file, require_page
+    from netcordon.formats.plans import plan_at
 
     require_file(out, network.source, services)
     if report:
         require_page(report, network.source, services, out)
     catalog, physical = netcordon.read_services(services), network.load()
+    replaced = plan_at(out)
     with working("Segmenting") as progress:
         plan = netcordon.segment(
             physical,
@@ -40,6 +42,7 @@ def segment(
             seed=seed,
             effort=effort,
             partial=True,
+            replaces=replaced,
             progress=progress,
         )
     if not partial:
@@ -48,6 +51,8 @@ def segment(
         exit_if_unserved(plan, f"No plan was written{advice}.")
     netcordon.write_plan(plan, out)
     print(describe_plan(physical, catalog, plan))
+    if replaced and (retirement := describe_retirement(replaced, plan)):
+        print(retirement)
     print(f"Wrote {out}")
     if report:
         netcordon.write_report(plan, report, network=physical, services=catalog)

@@ -12,6 +12,7 @@ from typing_extensions import TypedDict
 from netcordon.errors import InputError
 from netcordon.formats.files import PathLike, read_text, write_files
 from netcordon.formats.json_text import json_records, parse_json
+from netcordon.formats.memory import build_memory, memory_document
 from netcordon.segments.plans import MEASURES, Edit, Plan, Segment
 from netcordon.validation import Amount, Count, Id, validate
 
@@ -93,6 +94,17 @@ def read_plan(source: PlanLike) -> Plan:
     return build_plan(dict(source), "plan", None)
 
 
+def plan_at(path: PathLike) -> Plan | None:
+    """Return the plan that writing to a path would replace, if it remembers anything."""
+    try:
+        text, digest = read_text(path)
+        data = parse_json(text, str(path))
+    except InputError:
+        return None
+    has_memory = isinstance(data, dict) and data.keys() & {"covered", "retired"}
+    return build_plan(data, str(path), digest) if has_memory else None
+
+
 def write_plan(plan: Plan, path: PathLike) -> None:
     """Write a plan whole or not at all, with each step, link and edit on a line of its own."""
     write_files({Path(path): _text(plan_document(plan))}, readable=True)
@@ -108,6 +120,7 @@ def plan_document(plan: Plan) -> dict[str, Any]:
         options=dict(plan.options) or None,
         inputs=dict(plan.inputs) or None,
         edits=None if plan.edits is None else [edit.to_document() for edit in plan.edits],
+        **memory_document(plan.memory),
         segments=[
             _present(
                 service=segment.service,
@@ -150,6 +163,7 @@ def build_plan(data: Any, source: str, digest: str | None) -> Plan:
         inputs=document.get("inputs") or {},
         source=source,
         digest=digest,
+        memory=build_memory(data, source),
     )
 
 

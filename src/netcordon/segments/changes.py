@@ -1,10 +1,11 @@
 """How one plan differs from another, service by service."""
 
 from collections import defaultdict
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from typing import Any, Literal
 
 from netcordon.segments.plans import Edit, Plan, Segment, edits_between
+from netcordon.segments.retirement import item_records, retirement_changes
 from netcordon.validation import Id, index_ids
 
 Status = Literal["unchanged", "changed", "added", "removed", "newly served", "newly unserved"]
@@ -60,6 +61,16 @@ def changes_between(old: Plan, new: Plan) -> list[Change]:
             )
         )
     return changes
+
+
+def retirement_documents(old: Plan, new: Plan) -> list[dict[str, Any]]:
+    """Return one object on retired addresses and ports, or none if there is nothing to tell."""
+    groups = retirement_changes(old.memory, new.memory)
+    lists = {name: item_records(owners) for name, owners in groups.items()}
+    # With the keys of a Change, so that a script that walks the services need not know of it.
+    blank: dict[str, Any] = dict.fromkeys(each.name for each in fields(Change))
+    document = blank | {"status": "retirement", "edits": [], "moves": []} | lists
+    return [document] if any(lists.values()) else []
 
 
 def _by_service(plan: Plan) -> dict[str, Segment]:

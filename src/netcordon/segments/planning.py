@@ -20,6 +20,7 @@ from netcordon.segments.options import Options
 from netcordon.segments.plans import Plan, edits_between
 from netcordon.segments.problem import Problem
 from netcordon.segments.repair import trim
+from netcordon.segments.retirement import Clearing, Memory, remember
 from netcordon.segments.services import Catalog, Service, Step
 from netcordon.segments.solvers import SOLVERS, SolverLike
 from netcordon.segments.solvers.exact import exact
@@ -33,9 +34,11 @@ def make_plan(
     options: Options,
     old: Plan | None = None,
     progress: Callable[[int, int], object] | None = None,
+    clear: Clearing = False,
 ) -> Plan:
     """Return a plan, made afresh or from an `old` one. Unserved segments are empty."""
     name, solve = find_solver(solver, SOLVERS)
+    memory = remember(network, catalog, old.memory if old else Memory(), clear)
     _load_kernels()
     started = perf_counter()
     problem = Problem(network, catalog.services, options, progress)
@@ -55,6 +58,7 @@ def make_plan(
         solve_seconds=seconds,
         options={k: v for k, v in settings.items() if old is not None or k != "change_cost"},
         inputs=record_inputs(network=network, services=catalog, plan=old),
+        memory=memory,
     )
     return plan if old is None else replace(plan, edits=edits_between(old, plan))
 

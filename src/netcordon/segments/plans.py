@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from netcordon.segments.retirement import Memory
 from netcordon.validation import Id
 
 MEASURES = ("utility", "chains", "success", "latency", "worst_latency", "imbalance")
@@ -61,6 +62,8 @@ class Plan:
     """The path and SHA-256 of each file that it was made from."""
     source: str = field(default="plan", repr=False, compare=False)
     digest: str | None = field(default=None, repr=False, compare=False)
+    memory: Memory = field(default_factory=Memory, repr=False)
+    """The addresses and ports that it covers, and the retired ones that stay denied."""
 
     @property
     def utility(self) -> float:

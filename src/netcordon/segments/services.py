@@ -3,39 +3,17 @@
 import reprlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from ipaddress import ip_interface, ip_network
 from typing import Annotated, Literal
 
-from pydantic import (
-    AfterValidator,
-    BeforeValidator,
-    Field,
-    StrictInt,
-    StrictStr,
-    TypeAdapter,
-)
+from pydantic import BeforeValidator, Field, StrictInt, TypeAdapter
 
 from netcordon.errors import InputError
+from netcordon.segments.flows import MAX_PORT, Cidrs, Flow
 from netcordon.validation import Amount, Id, Location, Positive, Share, checked, validate
 
 MAX_SERVICES = 200
 MAX_STEPS = 50
-
-
-def _cidr(text: str) -> str:
-    try:
-        block = ip_network(text, strict=False)
-    except ValueError:
-        raise ValueError(f"{text!r} is not a CIDR such as 10.0.0.0/24 or 2001:db8::/32") from None
-    if "%" in text:
-        raise ValueError(f"{text!r} names a zone, which a firewall rule cannot; leave it out")
-    if (host := ip_interface(text).ip) != block.network_address:
-        raise ValueError(f"{text!r} has host bits set; write {block}, or {host} for that one host")
-    return text
-
-
-def _listed(value: object) -> object:
-    return [value] if isinstance(value, str) else value
+MAX_FLOWS = 1000
 
 
 def _three_weights(value: object) -> object:
@@ -45,9 +23,6 @@ def _three_weights(value: object) -> object:
             f" not {reprlib.repr(value)}"
         )
     return value
-
-
-_Cidr = Annotated[StrictStr, AfterValidator(_cidr)]
 
 
 @checked
@@ -67,7 +42,7 @@ class Step:
     type: Id
     work: Amount | None = None
     payload: Amount | None = None
-    port: Annotated[StrictInt, Field(ge=1, le=65535)] | None = None
+    port: Annotated[StrictInt, Field(ge=1, le=MAX_PORT)] | None = None
     protocol: Literal["tcp", "udp", "sctp"] = "tcp"
     threshold: Threshold = Threshold()
 
@@ -89,7 +64,7 @@ class Service:
     """The utility's weights on speed, on the number of chains, and on even trust."""
     weight: Positive = 1.0
     max_fanout: Annotated[StrictInt, Field(ge=1)] | None = None
-    clients: Annotated[tuple[_Cidr, ...], BeforeValidator(_listed)] = ()
+    clients: Cidrs = ()
     """The CIDRs that may call the first step."""
 
 
@@ -97,6 +72,7 @@ class Service:
 @dataclass(frozen=True)
 class _Document:
     services: Annotated[tuple[Service, ...], Field(min_length=1, max_length=MAX_SERVICES)]
+    always_allow: Annotated[tuple[Flow, ...], Field(max_length=MAX_FLOWS)] = ()
 
 
 @dataclass(frozen=True)
@@ -106,6 +82,7 @@ class Catalog:
     services: tuple[Service, ...]
     source: str = "services"
     digest: str | None = field(default=None, repr=False)
+    always_allow: tuple[Flow, ...] = ()
 
 
 _DOCUMENT = TypeAdapter(_Document)
@@ -118,15 +95,15 @@ def build_catalog(
     place: Callable[[Location], str] | None = None,
 ) -> Catalog:
     """Validate the content of a services file. `place` gives messages the line of an item."""
-    services = validate(_DOCUMENT, data, place or source).services
+    document = validate(_DOCUMENT, data, place or source)
     names = set()
-    for position, service in enumerate(services):
+    for position, service in enumerate(document.services):
         where = f"{place(('services', position)) if place else source}: service {service.name!r}"
         if str(service.name) in names:
             raise InputError(f"{where}: an earlier service has this name; give each its own")
         names.add(str(service.name))
         _require_whole_timing(service, where)
-    return Catalog(services, source, digest)
+    return Catalog(document.services, source, digest, document.always_allow)
 
 
 def _require_whole_timing(service: Service, where: str) -> None:
