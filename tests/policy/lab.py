@@ -35,6 +35,7 @@ QUIET = 0.1
 _CLONE_NEWNET = 0x40000000
 _OWN_NAMESPACE = "/proc/thread-self/ns/net"
 _SOCKETS_AT_ONCE = 3000
+_MAX_DISCOVERING = 12
 _libc = ctypes.CDLL(None, use_errno=True)
 
 
@@ -123,7 +124,7 @@ class Lab:
         with self.inside(host):
             Path("/proc/sys/net", name).write_text(str(value))
 
-    def add_behind(self, host, name, gateways, addresses):
+    def add_behind(self, host, name, gateways, addresses, interface="inner"):
         """Add a host that reaches the others through `host`, as a container does."""
         self._add_namespace(name)
         self.hosts[name] = list(addresses)
@@ -131,9 +132,9 @@ class Lab:
         self.sysctl(host, "ipv6/conf/all/forwarding", 1)
         self.ip(
             host,
-            f"link add inner type veth peer name eth0 netns {self.namespace(name)}",
-            *_addressed("inner", gateways),
-            *(f"route add {address} dev inner" for address in addresses),
+            f"link add {interface} type veth peer name eth0 netns {self.namespace(name)}",
+            *_addressed(interface, gateways),
+            *(f"route add {address} dev {interface}" for address in addresses),
         )
         self.ip(
             name,
@@ -153,10 +154,22 @@ class Lab:
                 server.listen(socket.SOMAXCONN)
             self._served.register(server, selectors.EVENT_READ, (host, port, protocol != "udp"))
 
+    def stop(self, host, port):
+        """Stop listening on a TCP port."""
+        for key in list(self._served.get_map().values()):
+            if key.data == (host, port, True):
+                self._served.unregister(key.fileobj)
+                key.fileobj.shutdown(socket.SHUT_RD)
+                key.fileobj.close()
+
+    def keep(self, made):
+        """Return a socket, which is closed with the lab."""
+        return self._cleanup.enter_context(made)
+
     def connect(self, call):
         """Return a connected, blocking socket, which is closed with the lab."""
         with self.inside(call.host):
-            client = self._cleanup.enter_context(_socket(call.address, call.protocol))
+            client = self.keep(_socket(call.address, call.protocol))
             client.settimeout(PATIENCE)
             client.bind(("", call.source_port))
             client.connect(_destination(call))
@@ -211,12 +224,19 @@ class Lab:
             self._add_namespace(name)
         commands = ["link add switch up type bridge mcast_snooping 0"]
         for number, name in enumerate(self.hosts):
-            far_end = f"peer name eth0 netns {self.namespace(name)}"
+            far_end = f"peer name eth0 address {_mac(number)} netns {self.namespace(name)}"
             commands.append(f"link add port{number} up master switch type veth {far_end}")
         self.ip(switch, *commands)
+        # All namespaces share one small table of discovered neighbours, which a large lab fills.
+        neighbours = [
+            f"neighbour add {address} lladdr {_mac(number)} dev eth0"
+            for number, addresses in enumerate(self.hosts.values())
+            for address in addresses
+            if len(self.hosts) > _MAX_DISCOVERING
+        ]
         for name, addresses in self.hosts.items():
             routes = "route add 0.0.0.0/0 dev eth0", "route add ::/0 dev eth0"
-            self.ip(name, *_addressed("eth0", addresses), *routes)
+            self.ip(name, *_addressed("eth0", addresses), *routes, *neighbours)
 
     def _echo(self):
         while not self._closing.is_set():
@@ -273,6 +293,10 @@ def _check(result):
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
 
 
+def _mac(number):
+    return f"02:00:00:00:{number // 256:02x}:{number % 256:02x}"
+
+
 def _addressed(interface, addresses):
     added = [f"address add {address} dev {interface}" for address in addresses]
     return ["link set lo up", f"link set {interface} up", *added]
@@ -281,7 +305,7 @@ def _addressed(interface, addresses):
 def _socket(address, protocol):
     family = socket.AF_INET6 if ":" in address else socket.AF_INET
     kind = socket.SOCK_DGRAM if protocol == "udp" else socket.SOCK_STREAM
-    made = socket.socket(family, kind, socket.IPPROTO_SCTP if protocol == "sctp" else 0)
+    made = socket.socket(family, kind)
     made.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     made.setblocking(False)
     return made

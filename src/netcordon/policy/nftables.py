@@ -23,6 +23,8 @@ TABLE = "netcordon"
 _IP = {4: "ip", 6: "ip6"}
 _MAX_COMMENT = 120  # nft takes 128 bytes.
 _FIRST_EPHEMERAL_PORT = 32768
+# Other bridges are named like Compose's, so Docker's default pool tells them apart.
+_CONTAINER_BRIDGES = (("docker*", ""), ("podman*", ""), ("br-*", "172.16.0.0/12"))
 _NEIGHBOUR_DISCOVERY = (
     "nd-router-solicit, nd-router-advert, nd-neighbor-solicit, nd-neighbor-advert, nd-redirect,"
     " mld-listener-query, mld-listener-report, mld-listener-done, mld2-listener-report"
@@ -61,7 +63,8 @@ def host_ruleset(rules: Rules, node: Id, observe: bool = False) -> str:
     body = _table(rules, host, observe) if rules.guards(host) else ()
     mode = "Observes, and drops nothing" if observe else "Enforces the plan"
     lines = [
-        f"# netcordon rules for {_plain(host.id)}. {mode}. Apply with nft -f.",
+        f"# netcordon rules for {_plain(host.id)}. {mode}.",
+        "# Apply with nft -f. The next export replaces this file.",
         f"table {FAMILY} {TABLE}",  # So that there is one to delete.
         f"delete table {FAMILY} {TABLE}",
         *_block(f"table {FAMILY} {TABLE}", body),
@@ -99,6 +102,7 @@ def _table(rules: Rules, host: Host, observe: bool) -> Iterator[str]:
             *_deny(way, rules.cordon),
         ]
         yield from _block(f"chain judge_{way.name}", judgement)
+    yield from _block("chain hook_forward", _forward(rules.cordon))
     yield from _block("chain answer", _ANSWER)
     yield from _block("chain link_local", _LINK_LOCAL)
     yield from _block("chain deny", _OBSERVE if observe else ['counter name "denied" drop'])
@@ -113,6 +117,19 @@ def _hook(way: _Way, own: AddressSet, name: str) -> Iterator[str]:
     if way is _IN:
         yield "fib daddr type { broadcast, multicast } fib saddr type local accept"
     yield f"fib {way.own} type {{ local, broadcast, multicast, anycast }} goto judge_{way.name}"
+
+
+def _forward(cordon: AddressSet) -> Iterator[str]:
+    """Pick out calls to a container's own address, by which a neighbour could go round its NAT."""
+    yield "type filter hook forward priority -175; policy accept;"
+    yield "ct status dnat accept"
+    yield "ct direction reply accept"
+    for version in _elements(cordon):
+        yield f"{_IP[version]} daddr @providers_v{version} accept"
+    for name, pool in _CONTAINER_BRIDGES:
+        yield f'iifname "{name}"{pool and f" ip saddr {pool}"} accept'
+    for name, pool in _CONTAINER_BRIDGES:
+        yield f'oifname "{name}"{pool and f" ip daddr {pool}"} goto judge_in'
 
 
 def _allow(
@@ -153,6 +170,7 @@ _ANSWER = (
     "th dport < 1024 ct state != untracked return",
     "meta l4proto . th dport @service_ports return",
     'meta l4proto tcp accept comment "conntrack may have met it midway, the wrong way round"',
+    'meta l4proto { udp, sctp } ct status seen-reply accept comment "likewise"',
     "ct state { invalid, untracked } accept",
 )
 # Every provider has a link-local address that no inventory lists, so one may be behind any.

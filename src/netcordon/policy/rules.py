@@ -90,6 +90,19 @@ class Rules:
         return host.is_provider or any(each in self.memory.retired for each in host.addresses)
 
     @cached_property
+    def providers(self) -> dict[str, Host]:
+        return {name: host for name, host in self.hosts.items() if host.is_provider}
+
+    def providers_in(self, party: Party) -> list[str]:
+        """Return the providers that a party picks, as such or by one of their addresses."""
+        return [
+            name
+            for name, host in self.providers.items()
+            if name in party.nodes
+            or (party.blocks and any(a in party.blocks for a in host.addresses))
+        ]
+
+    @cached_property
     def roles(self) -> dict[str, Role]:
         """The providers that are in a segment."""
         services = {str(service.name): service for service in self.catalog.services}
@@ -104,8 +117,16 @@ class Rules:
 
     @cached_property
     def cordon(self) -> AddressSet:
-        """The addresses of providers, present and retired. Only openings pass to or from them."""
-        return AddressSet.of(item for item in self.memory.denied if not as_port(item))
+        """The addresses that only openings pass to or from.
+
+        They are those of providers, present and retired, and of any other quarantined host.
+        """
+        providers = AddressSet.of(item for item in self.memory.denied if not as_port(item))
+        return providers | self._addresses(self.quarantined)
+
+    @cached_property
+    def quarantined(self) -> frozenset[str]:
+        return frozenset(name for name, host in self.hosts.items() if host.quarantined)
 
     @cached_property
     def closed_ports(self) -> list[tuple[int, str]]:
@@ -129,9 +150,8 @@ class Rules:
         A group (a type, a range, all providers or anyone) holds no retired address, and as a
         source no quarantined node. One that is named singly, by id or address, is always in.
         """
-        quarantined = frozenset(name for name, host in self.hosts.items() if host.quarantined)
         permits = [
-            Permit(flow, self._party(flow.source, quarantined), self._party(flow.target))
+            Permit(flow, self._party(flow.source, self.quarantined), self._party(flow.target))
             for flow in self.catalog.always_allow
         ]
         for flow in self.extra:

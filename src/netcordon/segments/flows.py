@@ -6,7 +6,16 @@ from dataclasses import dataclass
 from ipaddress import ip_interface, ip_network
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, StrictBool, StrictStr
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    StrictBool,
+    StrictStr,
+    with_config,
+)
 
 from netcordon.validation import Id, checked
 
@@ -94,7 +103,8 @@ class Hosts:
 _End = Annotated[Hosts, BeforeValidator(_hosts)]
 
 
-@checked
+# As `checked`, but the fields' own names must be valid too, to check an object built by hand.
+@with_config(ConfigDict(extra="forbid", revalidate_instances="always", populate_by_name=True))
 @dataclass(frozen=True)
 class Flow:
     """Calls that pass whatever the plan says. A file writes the ends as `from` and `to`."""

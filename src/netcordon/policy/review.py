@@ -1,0 +1,110 @@
+"""Faults that stop an export, and doubts that its user should hear before applying it."""
+
+from collections.abc import Iterator
+
+from netcordon.errors import InputError
+from netcordon.network.addresses import node_addresses
+from netcordon.network.model import Network
+from netcordon.policy.listing import some
+from netcordon.policy.rules import Rules
+from netcordon.segments.flows import PORTED_PROTOCOLS, Flow, port_span
+from netcordon.validation import suggest
+
+_SSH = 22
+
+
+def require_known_hosts(rules: Rules, network: Network) -> None:
+    """Raise an InputError if a flow names hosts that cannot be found: a slip there locks out."""
+    for position, flow in enumerate(rules.catalog.always_allow):
+        where = f"{rules.catalog.source}: always_allow[{position}]"
+        for end in (flow.source, flow.target):
+            for kind in end.type:
+                if str(kind) not in rules.by_type:
+                    hint = suggest(kind, rules.by_type) or "; correct it, or take it out"
+                    raise InputError(f"{where}: no node has the type {kind!r}{hint}")
+            for node in end.node:
+                if (host := rules.hosts.get(str(node))) is None:
+                    hint = suggest(node, network.ids) or "; correct it, or take it out"
+                    raise InputError(f"{where}: node {node!r} is not in the network{hint}")
+                if not host.is_provider and not node_addresses(network, network.index[str(node)]):
+                    raise InputError(f"{where}: node {node!r} has no 'address'; add it there")
+
+
+def require_common_families(rules: Rules, source: str) -> None:
+    """Raise an InputError if a link joins an IPv4-only host and an IPv6-only one."""
+    families = {name: {":" in a for a in host.addresses} for name, host in rules.providers.items()}
+    for segment in rules.plan.segments:
+        for a, b in segment.links:
+            if not families[str(a)] & families[str(b)]:
+                raise InputError(
+                    f"{source}: link {a!r} -> {b!r} joins a host with only IPv4 addresses and one"
+                    " with only IPv6; add the address that is missing"
+                )
+
+
+def doubts(rules: Rules, by_address: bool) -> Iterator[str]:
+    """Yield what may be a hole or a lock-out, though the files ask for it."""
+    yield from _memory_doubts(rules)
+    yield from _flow_doubts(rules, by_address)
+    if idle := _cut_off(rules):
+        yield (
+            f"no service needs {some(idle)}, and no flow singles them out; if providers rely on"
+            " one, as on a bastion or a DNS server, add it to always_allow"
+        )
+    if not by_address:
+        return
+    hosts = rules.hosts.values()
+    if untyped := [h.id for h in hosts if h.addresses and not (h.quarantined or rules.guards(h))]:
+        yield f"hosts with no type count as outsiders, and get no rules: {some(untyped)}"
+    if not any(_has_port(flow, _SSH, "tcp") for flow in rules.catalog.always_allow):
+        callers = "anyone" if (_SSH, "tcp") in rules.closed_ports else "a provider"
+        yield f"no flow in always_allow has port {_SSH}, so SSH from {callers} will be blocked"
+
+
+def _memory_doubts(rules: Rules) -> Iterator[str]:
+    recorded = rules.plan.memory.covered
+    if recorded.keys() != rules.memory.covered.keys():
+        fault = (
+            "is older than the files' addresses or ports" if recorded else "records no addresses"
+        )
+        yield f"the plan {fault}; run maintain, so that it remembers those that leave later"
+
+
+def _flow_doubts(rules: Rules, by_address: bool) -> Iterator[str]:
+    for position, permit in enumerate(rules.permits):
+        flow = permit.flow
+        where = f"always_allow[{position}]" + ("" if flow.name is None else f" ({flow.name})")
+        callers = {*permit.sources.nodes, *rules.providers_in(permit.sources)}
+        if named := sorted(rules.quarantined & callers):
+            yield f"{where} names {some(named)}, so it passes in spite of the quarantine"
+        if not permit.sources.nodes and not permit.sources.addresses:
+            yield f"{where} allows nothing, as all its sources are quarantined or retired"
+        if opened := [f"{n}/{kind}" for n, kind in rules.closed_ports if _has_port(flow, n, kind)]:
+            yield f"{where} passes whatever the plan says, on service ports: {some(opened)}"
+        if not by_address and (lost := [p for p in flow.protocol if p not in PORTED_PROTOCOLS]):
+            yield f"{where}: NetworkPolicy cannot express {some(lost)}, so that is left out"
+
+
+def _cut_off(rules: Rules) -> list[str]:
+    """Return the providers that look like infrastructure, but that nothing keeps in touch."""
+    needed = {str(step.type) for service in rules.catalog.services for step in service.steps}
+    named = {
+        node
+        for permit in rules.permits
+        for end, party in (
+            (permit.flow.source, permit.sources),
+            (permit.flow.target, permit.targets),
+        )
+        if not (end.any or end.providers)
+        for node in rules.providers_in(party)
+    }
+    return [
+        name
+        for name, host in rules.providers.items()
+        if host.type not in needed and name not in named and not host.quarantined
+    ]
+
+
+def _has_port(flow: Flow, port: int, protocol: str) -> bool:
+    spans = map(port_span, flow.port)
+    return protocol in flow.protocol and any(first <= port <= last for first, last in spans)
