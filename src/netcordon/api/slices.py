@@ -7,6 +7,7 @@ from netcordon.formats.networks import NetworkLike, read_network
 from netcordon.formats.requests import WorkloadLike, read_requests
 from netcordon.slices.options import Options, PlacementSettings
 from netcordon.slices.placer import OnlinePlacer
+from netcordon.slices.requests import Placement
 from netcordon.slices.simulation import PlacementResult, simulate
 from netcordon.slices.solvers import SolverLike
 
@@ -52,3 +53,7 @@ class Placer(OnlinePlacer):
         **options: Unpack[PlacementSettings],
     ) -> None:
         super().__init__(read_network(network), solver, Options(**options))
+
+    def follow(self, network: NetworkLike) -> list[Placement]:
+        """Move to a changed network, and return the slices that it breaks, for `readmit`."""
+        return super().follow(read_network(network))

@@ -5,7 +5,7 @@ from operator import index
 
 import numpy as np
 
-from netcordon.network.model import Flags, Floats, Indices, Network
+from netcordon.network.model import Flags, Floats, Indices, Network, adjacency
 from netcordon.slices.demand import Demand, encode
 from netcordon.slices.kernels import manual, moves
 from netcordon.slices.kernels.state import NONE, new_state
@@ -44,6 +44,12 @@ class Draft:
         for function, hosts in self.demand.choices.items():
             choices[function] = np.intersect1d(choices[function], hosts)
         self._list_choices(choices)
+
+    def update_trust(self, network: Network) -> None:
+        """Take the trust of a network that differs from this one in nothing else."""
+        self.network = network
+        _, _, positions = adjacency(network.trust_pairs, len(network.ids))
+        self.state.trust["trust"] = network.trust[positions]
 
     def compile(self) -> None:
         """Load or compile the kernels behind `open_hosts` and `assign` now, not at first use."""

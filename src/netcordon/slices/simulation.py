@@ -10,10 +10,10 @@ from typing import Any, cast
 
 from netcordon.network.model import Network
 from netcordon.provenance import record_inputs
+from netcordon.slices.bookings import Bookings, Decision
 from netcordon.slices.demand import encode
 from netcordon.slices.kernels.state import HOSTED, TRANSIT, State
 from netcordon.slices.options import Options
-from netcordon.slices.placer import Bookings, Decision
 from netcordon.slices.refusals import Refusal
 from netcordon.slices.requests import Placement, Workload
 from netcordon.slices.solvers import SolverLike

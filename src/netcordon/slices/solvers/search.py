@@ -119,7 +119,9 @@ class Search:
 
     def __init__(self, draft: Draft) -> None:
         self._search = BeamSearch(draft)
-        self._empty = BeamSearch(Draft(draft.network, draft.options))
+        empty = Draft(draft.network, draft.options)
+        empty.state = empty.state._replace(trust=draft.state.trust)  # Which may be updated.
+        self._empty = BeamSearch(empty)
         self._reserve = Reserve(draft)
 
     def __call__(self, draft: Draft) -> Refusal | None:
