@@ -298,7 +298,8 @@ def _mac(number):
 
 
 def _addressed(interface, addresses):
-    added = [f"address add {address} dev {interface}" for address in addresses]
+    # Without `nodad`, an IPv6 address cannot be bound until the kernel gets round to it.
+    added = [f"address add {each} dev {interface}{' nodad' * (':' in each)}" for each in addresses]
     return ["link set lo up", f"link set {interface} up", *added]
 
 

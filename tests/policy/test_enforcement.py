@@ -219,8 +219,8 @@ def test_a_provider_that_routes_passes_others_traffic_and_reports_its_mtu(few, e
 
 
 def test_unlisted_and_link_local_addresses_are_no_way_round(few, enforce):
-    few.ip("b1", "address add 10.9.9.9 dev eth0", "address add fe80::3/64 dev eth0")
-    few.ip("a2", "address add fe80::2/64 dev eth0")
+    few.ip("b1", "address add 10.9.9.9 dev eth0", "address add fe80::3/64 dev eth0 nodad")
+    few.ip("a2", "address add fe80::2/64 dev eth0 nodad")
     calls = [
         Call("a2", address, port) for address in ("10.9.9.9", "fe80::3") for port in (22, 8002)
     ]
@@ -287,6 +287,15 @@ def test_a_flow_to_a_range_opens_only_the_addresses_in_it(few, enforce):
     enforce(few, planned(network(a2={"quarantined": True}), services(flow)), ["a1", "b1"])
     calls = [Call(host, address, 8012) for host in ("a1", "a2") for address in ADDRESSES["b1"]]
     few.expect({call: (call.host, call.address) == ("a1", "10.0.1.3") for call in calls})
+
+
+def test_a_flow_from_all_providers_leaves_out_quarantined_and_retired_ones(lab, enforce):
+    catalog = services({"from": "providers", "to": {"type": "b"}, "port": 8002})
+    nodes = network(["c2"], c1={"quarantined": True})
+    nodes["nodes"] += [{"id": n, "type": "x", "address": f"10.0.7.{n}"} for n in range(1, 40, 3)]
+    enforce(lab, maintained(planned(), nodes, catalog), ["b1"])
+    calls = [call for host in ("a2", "c1", "c2", "client") for call in both(host, "b1", 8002)]
+    lab.expect({call: call.host == "a2" for call in calls})
 
 
 def test_an_extra_flow_holds_for_a_quarantined_host_too(few):

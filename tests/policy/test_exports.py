@@ -115,6 +115,13 @@ def test_file_names_are_safe_and_distinct_whatever_the_case():
     assert all(stem[0].isalnum() and "/" not in stem and len(stem) < 99 for stem in stems.values())
 
 
+def test_a_hosts_file_lists_the_providers_only_once(tmp_path):
+    nodes = network(c2={"quarantined": True})
+    nodes["nodes"] += [{"id": n, "type": "x", "address": f"10.0.7.{n}"} for n in range(1, 40, 3)]
+    netcordon.export(*planned(nodes, services(flow(**{"from": "providers"}))), tmp_path)
+    assert (tmp_path / "a1.nft").read_text().count("10.0.7.") == 13
+
+
 def test_an_old_plan_still_denies_what_has_left_the_files(tmp_path):
     result = netcordon.export(network(["c2"]), services(middle=8012), planned()[2], tmp_path)
     assert "10.0.0.6" in result.rules.cordon and (8002, "tcp") in result.rules.closed_ports
@@ -172,6 +179,7 @@ def test_only_naming_a_host_singly_overrides_its_denial(tmp_path, end, quarantin
         (None, services() | {"always_allow": []}, "no service needs jump"),
         (None, services() | {"always_allow": []}, "SSH from a provider will be blocked"),
         (None, services(middle=22) | {"always_allow": []}, "SSH from anyone will be blocked"),
+        (None, services(flow(**{"from": {"cidr": "10.0.0.0/30"}})), "in its range: a1, a2, b1"),
         (None, services(flow(port="8000-8002")), "on service ports: 8001/tcp, 8002/tcp"),
         (
             network(jump={"quarantined": True}),

@@ -15,6 +15,7 @@ OTHERS = {
     "false dns": DNS | {"namespace": "shop"},
     "namesake": {"namespace": "other", "labels": {"netcordon/node": "a1"}},
     "client": {"address": "10.0.0.8"},
+    "c2's address": {"address": "10.0.0.6"},
     "stranger": {"address": "192.0.2.9"},
 }
 HOSTILE = ["no", "1e3", "007", "A1", "a" * 300, "a" * 301, "é", "x: y\n---", "-", "a.b", "a_b", 12]
@@ -90,7 +91,11 @@ def intended(plan, present=PROVIDERS):
     [segment] = plan.segments
     return {
         *((a, b, *{"b": (8002, "TCP"), "c": (8003, "UDP")}[b[0]]) for a, b in segment.links),
-        *(("client", node, 8001, "TCP") for node in segment.steps[0]),
+        *(
+            (who, node, 8001, "TCP")
+            for who in ("client", "c2's address")
+            for node in segment.steps[0]
+        ),
         *(("jump", node, 22, "TCP") for node in present if node != "jump"),
         *((node, "dns", 53, kind) for node in present for kind in ("TCP", "UDP")),
     }
@@ -129,8 +134,8 @@ def test_always_allowed_groups_leave_out_a_quarantined_caller(export):
     nodes = network(c2={"quarantined": True})
     nodes["nodes"].append({"id": "files", "address": "192.0.2.9"})
     policies, result = export(site := planned(nodes, services(*flows)))
-    callers = {*PROVIDERS, *OTHERS} - {"a2", "c2"}
-    assert connectivity(policies) == {call for call in intended(site[2]) if call[0] != "c2"} | {
+    callers = {*PROVIDERS, *OTHERS} - {"a2", "c2", "c2's address"}
+    assert connectivity(policies) == {call for call in intended(site[2]) if call[0][:2] != "c2"} | {
         *(("c1", "stranger", port, "TCP") for port in (8001, 8002)),
         *((caller, "a2", 8003, "TCP") for caller in callers),
     }

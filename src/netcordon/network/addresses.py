@@ -102,6 +102,9 @@ class AddressSet:
         """Return the union of addresses and CIDRs."""
         return cls(merge_spans(map(_span, blocks)))
 
+    def __hash__(self) -> int:
+        return hash(self.spans[:8])  # Or looking up a large set would cost as much as reading it.
+
     def __bool__(self) -> bool:
         return bool(self.spans)
 

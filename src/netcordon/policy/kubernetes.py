@@ -123,9 +123,13 @@ def _node_policy(node: str, cluster: Cluster, **allowed: list[Manifest]) -> Mani
 def _from_previous_step(rules: Rules, role: Role | None) -> Iterator[Manifest]:
     if role is None:
         return
-    clients = _ip_blocks(role.service.clients, rules.clients[str(role.service.name)])
-    # A rule with no peers would allow everyone.
-    if peers := _pods(role.previous) if role.position else list(clients):
+    if role.position:
+        peers = _pods(role.previous)
+    else:
+        # Other providers need no exception, since their own policies do not let the call out.
+        cidrs = role.service.clients
+        peers = list(_ip_blocks(cidrs, AddressSet.of(cidrs) - rules.outcasts))
+    if peers:  # A rule with none would allow everyone.
         yield {"from": peers, "ports": _step_port(role.step)}
 
 

@@ -79,7 +79,7 @@ def _table(rules: Rules, host: Host, observe: bool) -> Iterator[str]:
     own = AddressSet.of(host.addresses)
     names.setdefault(own, "own")
     for opening in inbound + outbound:
-        for addresses in filter(None, (opening.peers, opening.local)):
+        for addresses in filter(None, (*_shortest(opening.peers, rules.cordon), opening.local)):
             names.setdefault(addresses, f"group{len(names) - 1}")
     for addresses, name in names.items():
         for version, elements in _elements(addresses).items():
@@ -97,8 +97,8 @@ def _table(rules: Rules, host: Host, observe: bool) -> Iterator[str]:
             f"icmpv6 type {{ {_NEIGHBOUR_DISCOVERY} }} accept",
             "meta l4proto igmp accept",
             'meta l4proto { icmp, ipv6-icmp } ct state related accept comment "errors, path MTU"',
-            *_allow(way, calls, "dport", "accept", names),
-            *_allow(way, answers, "sport", "jump answer", names),
+            *_allow(way, calls, "dport", "accept", rules.cordon, names),
+            *_allow(way, answers, "sport", "jump answer", rules.cordon, names),
             *_deny(way, rules.cordon),
         ]
         yield from _block(f"chain judge_{way.name}", judgement)
@@ -133,19 +133,39 @@ def _forward(cordon: AddressSet) -> Iterator[str]:
 
 
 def _allow(
-    way: _Way, openings: Iterable[Opening], port: str, verdict: str, names: dict[AddressSet, str]
+    way: _Way,
+    openings: Iterable[Opening],
+    port: str,
+    verdict: str,
+    cordon: AddressSet,
+    names: dict[AddressSet, str],
 ) -> Iterator[str]:
     for opening in openings:
-        ends = {way.peer: opening.peers}
+        peers, exceptions = _shortest(opening.peers, cordon)
+        ends = {way.peer: peers}
         if opening.local is not None:
             ends[way.own] = opening.local
         for version, ip in _IP.items():
             if all(version in _elements(addresses) for addresses in ends.values()):
                 words = [f"{ip} {end} @{names[found]}_v{version}" for end, found in ends.items()]
+                if version in _elements(exceptions):
+                    words.insert(1, f"{ip} {way.peer} != @{names[exceptions]}_v{version}")
                 words.append(f"meta l4proto {_protocols(opening, version)}")
                 if opening.ports:
                     words.append(f"th {port} {_ports(opening)}")
                 yield f'{" ".join(words)} {verdict} comment "{_plain(opening.reason)}"'
+
+
+@lru_cache(256)
+def _shortest(peers: AddressSet, cordon: AddressSet) -> tuple[AddressSet, AddressSet]:
+    """Return some addresses and their exceptions, in a way that lists the providers only once."""
+    if 2 * len(peers.spans) > len(cordon.spans):
+        if peers - cordon == peers:  # Such as a range of clients, which each provider splits.
+            apart = set(cordon.spans)
+            return AddressSet(tuple(s for s in (peers | cordon).spans if s not in apart)), cordon
+        if not peers - cordon and len((rest := cordon - peers).spans) < len(peers.spans):
+            return cordon, rest
+    return peers, AddressSet()
 
 
 def _deny(way: _Way, cordon: AddressSet) -> Iterator[str]:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from netcordon.errors import InputError
-from netcordon.network.addresses import node_addresses
+from netcordon.network.addresses import address_block, node_addresses
 from netcordon.network.model import Network
 from netcordon.policy.listing import some
-from netcordon.policy.rules import Rules
+from netcordon.policy.rules import Permit, Rules
 from netcordon.segments.flows import PORTED_PROTOCOLS, Flow, port_span
 from netcordon.validation import suggest
 
@@ -77,12 +77,21 @@ def _flow_doubts(rules: Rules, by_address: bool) -> Iterator[str]:
         callers = {*permit.sources.nodes, *rules.providers_in(permit.sources)}
         if named := sorted(rules.quarantined & callers):
             yield f"{where} names {some(named)}, so it passes in spite of the quarantine"
+        if not flow.source.any and (inside := _in_ranges(rules, permit)):
+            yield f"{where} also passes from the providers in its range: {some(inside)}"
         if not permit.sources.nodes and not permit.sources.addresses:
             yield f"{where} allows nothing, as all its sources are quarantined or retired"
         if opened := [f"{n}/{kind}" for n, kind in rules.closed_ports if _has_port(flow, n, kind)]:
             yield f"{where} passes whatever the plan says, on service ports: {some(opened)}"
         if not by_address and (lost := [p for p in flow.protocol if p not in PORTED_PROTOCOLS]):
             yield f"{where}: NetworkPolicy cannot express {some(lost)}, so that is left out"
+
+
+def _in_ranges(rules: Rules, permit: Permit) -> list[str]:
+    """Return the providers that may call only because a range holds them."""
+    if all(address_block(cidr).num_addresses == 1 for cidr in permit.flow.source.cidr):
+        return []
+    return [node for node in rules.providers_in(permit.sources) if node not in permit.sources.nodes]
 
 
 def _cut_off(rules: Rules) -> list[str]:

@@ -121,8 +121,12 @@ class Rules:
 
         They are those of providers, present and retired, and of any other quarantined host.
         """
-        providers = AddressSet.of(item for item in self.memory.denied if not as_port(item))
-        return providers | self._addresses(self.quarantined)
+        return self._addresses(self.providers) | self.outcasts
+
+    @cached_property
+    def outcasts(self) -> AddressSet:
+        """The addresses that are retired or quarantined."""
+        return self.retired_addresses | self._addresses(self.quarantined)
 
     @cached_property
     def quarantined(self) -> frozenset[str]:
