@@ -35,6 +35,7 @@ TOKEN_VARIABLE = "NETCORDON_TOKEN"
 _POLL_SECONDS, _NETWORK_SECONDS, _CHECK_SECONDS, _RETRY_SECONDS = 10, 3, 1, 1
 _NFT_SECONDS = 30
 _MAX_ANSWER_BYTES = 32 * 2**20
+_VERSION = ("digest", "revision")
 _WAY = "netcordon agent to controller"
 _TEXT = re.compile(r'"[^"\n]*"|#[^\n]*')
 _OWN_STATEMENT = re.compile(rf"(table {TABLE}( \{{\}})?|delete table {TABLE})?")
@@ -87,8 +88,10 @@ class Firewall:
         self._file, self._listing, self._lock = folder / "rules.json", "", threading.Lock()
         try:
             saved = json.loads(self._file.read_text("utf-8"))
-            if saved["node"] == node and {"nftables", "addresses", "port"} <= saved.keys():
-                self.state = saved
+            if saved["node"] == node:
+                self.state = {
+                    key: saved[key] for key in (*self.state, *_VERSION, "nftables", "port")
+                }
         except FileNotFoundError:
             pass
         except (OSError, ValueError, KeyError, TypeError) as error:
@@ -117,6 +120,8 @@ class Firewall:
             if "nftables" in self.state and not (self.is_applied and self._list() == self._listing):
                 self.is_applied = False
                 self._apply(self.state)
+                if not self.is_applied:
+                    raise AgentError("something removes the rules as soon as they are applied")
                 _log.warning("restored the rules of revision %s", self.state.get("revision"))
 
     def _apply(self, state: dict[str, Any]) -> None:
@@ -132,7 +137,7 @@ class Firewall:
         _nft("-f", "-", script="\n".join([script, *ways, ""]))
         self._listing = self._list()
         # Something may have removed or emptied the table in between.
-        self.is_applied = bool(self._listing) and self._listing.count(_WAY) == len(ways)
+        self.is_applied = bool(self._listing) and self._listing.count(_WAY) >= len(ways)
 
     def _list(self) -> str:
         try:
@@ -265,20 +270,20 @@ class Agent:
     def step(self, wait: int) -> None:
         """Report, and apply the controller's rules if they are not the ones in force."""
         firewall = self._firewall
+        way = {"addresses": firewall.state["addresses"], "port": self._link.port}
         with suppress(OSError, UnicodeError):  # Without DNS, the last addresses may still work.
-            firewall.update(addresses=self._link.resolve(), port=self._link.port)
+            way["addresses"] = self._link.resolve()
+        with suppress(AgentError):  # Rules that no longer apply must not keep new ones away.
+            firewall.update(**way)
         # Rules go by their digest, since revisions start again if the controller's state is lost.
-        status = {key: firewall.state.get(key) for key in ("digest", "revision")}
-        if not firewall.is_applied:
-            status = {}
+        status = {key: firewall.state.get(key) for key in _VERSION if firewall.is_applied}
         status.update(wait=wait, observe=self._observe, error=self._fault and self._fault[:500])
         try:
-            answer = self._link.sync(self._node, firewall.state["addresses"], status)
-            news = {key: answer[key] for key in ("digest", "revision")}
-            if news["digest"] != status.get("digest"):
-                firewall.update(**news, nftables=str(answer["nftables"]))
+            answer = self._link.sync(self._node, way["addresses"], status)
+            if answer["digest"] != status.get("digest"):
+                firewall.update(**way, **{key: answer[key] for key in (*_VERSION, "nftables")})
                 firewall.restore()
-                _log.info("applied revision %s", news["revision"])
+                _log.info("applied revision %s", answer["revision"])
         except (OSError, http.client.HTTPException, ValueError, KeyError, TypeError) as error:
             raise AgentError(f"no rules came from the controller ({error!r})") from None
         firewall.save()

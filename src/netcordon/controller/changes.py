@@ -1,7 +1,7 @@
 """The changes that callers can ask for, each as the items that it writes."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -22,7 +22,7 @@ from netcordon.validation import Id
 
 MAX_ID_LENGTH = 1000
 
-_SERVICE = TypeAdapter(Service)
+_SERVICE, _FLOWS = TypeAdapter(Service), TypeAdapter(tuple[Flow, ...])
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,9 @@ class Change:
     clear: Sequence[str] = ()
     """The retired addresses and ports that it stops denying."""
     is_notable: bool = True
+    """Whether it goes in the audit log."""
+    is_routine: bool = False
+    """Whether hosts make it all the time, so that its repair may wait unless it cuts the plan."""
 
     def __str__(self) -> str:
         names = (self.details.get(key) for key in ("node", "service", "source", "target"))
@@ -136,7 +139,8 @@ def report(site: Site, fields: Document, account: Report, scheme: tuple[str, Sch
     # Hosts may praise each other all day, which would bury the log once trust has settled.
     is_notable = not account.is_good or after["trust"] != before["trust"]
     writes: Writes = {("trust", key): after}
-    return Change("report", details, writes, after["trust"] < before["trust"], (), is_notable)
+    revokes = after["trust"] < before["trust"]
+    return Change("report", details, writes, revokes, is_notable=is_notable, is_routine=True)
 
 
 def set_service(site: Site, service: Service) -> Change:
@@ -172,20 +176,16 @@ def service_document(service: Service) -> Any:
 
 
 def flows_document(flows: Iterable[Flow]) -> Document:
-    def plain(fields: dict[str, Any]) -> dict[str, Any]:
-        names = {"source": "from", "target": "to"}
-        given = ((names.get(key, key), value) for key, value in fields.items())
-        return {
-            key: plain(value)
-            if isinstance(value, dict)
-            else [*value]
-            if isinstance(value, tuple)
-            else value
-            for key, value in given
-            if value not in (None, ()) and value is not False
-        }
+    return {"flows": [*map(_flow_record, _FLOWS.dump_python(tuple(flows), mode="json"))]}
 
-    return {"flows": [plain(asdict(flow)) for flow in flows]}
+
+def _flow_record(fields: dict[str, Any]) -> Document:
+    """Return a flow as a services file has it."""
+    ends = {
+        word: {key: picks for key, picks in fields.pop(end).items() if picks}
+        for word, end in (("from", "source"), ("to", "target"))
+    }
+    return patched(ends, fields)
 
 
 def _ends(site: Site, pair: Document) -> tuple[Id, Id]:

@@ -1,7 +1,7 @@
 """A running controller, apart from HTTP: its store, its engine and its slices."""
 
 import logging
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from time import monotonic
 
@@ -11,7 +11,7 @@ from netcordon.controller.agent import write_private
 from netcordon.controller.engine import Applied, Edit, Engine, plan_edits, record_revision, unserved
 from netcordon.controller.site import Site
 from netcordon.controller.slice_desk import SliceDesk, Slices, slice_changes
-from netcordon.controller.snapshot import Snapshot
+from netcordon.controller.snapshot import Snapshot, published
 from netcordon.controller.store import Batch, Cause, Document, Rows, Store
 from netcordon.errors import InputError
 from netcordon.formats.plans import read_plan
@@ -130,7 +130,7 @@ class Controller:
             inputs = site.network, site.catalog
             plan = segment(*inputs, solver=solver, seed=seed, effort=effort, partial=True)
         memory = remember(site.network, site.catalog, old.memory if old else Memory())
-        snapshot = Snapshot.of(site, replace(plan, memory=memory, edits=None, inputs={}), 1)
+        snapshot = Snapshot.of(site, published(plan, memory), 1)
         batch = Batch({(kind, key): item for kind in files for key, item in files[kind].items()})
         batch.items |= input_files.as_read(files)
         record_revision(batch, snapshot, ["first start"])
@@ -156,6 +156,10 @@ class Controller:
 
     def _provide_admin_token(self) -> None:
         if credentials.admin_tokens(self.snapshot.site) and not self.settings.new_admin_token:
+            if not self.token_file.exists():
+                _log.info(
+                    "%s is gone; if the token is lost, use --new-admin-token", self.token_file
+                )
             return
         secret = credentials.new_secret()
         try:  # The file first: after a crash in between, the next start makes another.

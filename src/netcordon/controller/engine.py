@@ -33,7 +33,7 @@ class Engine:
     def __init__(self, store: Store, snapshot: Snapshot, maintain: Maintain) -> None:
         self.store, self.snapshot, self._maintain = store, snapshot, maintain
         self.repairer = Repairer("segments", self._repair)
-        self.saver = Repairer("the state file", lambda: store.commit(Batch()))
+        self.saver = Repairer("what is stored", lambda: store.commit(Batch()))
         store.on_failure = lambda: self.saver.request("a failed write", is_urgent=False)
         self.listeners: list[Callable[[Snapshot, Snapshot, str], None]] = []
         """Told of each old and new snapshot and the cause, under the lock."""
@@ -49,36 +49,20 @@ class Engine:
                 return Applied(before, answer)
             change, after = _foresee(before, edit)
             batch, edits = _publication(before, after, [str(change)])
-            batch.items |= change.writes
             answer = {"change": change.details, "revision": after.revision, "edits": edits}
+            batch.items |= change.writes
             batch.keep_answer(cause, answer)
             if change.is_notable and (change.writes or change.clear):
                 batch.log(cause, change.action, **answer)
-            needs_repair = after.is_edited_by(before.site)
-            needs_repair |= after.site.network is not before.site.network
-            if needs_repair:
+            if needs_repair := not _plans_alike(before.site, after.site):
                 batch.items["repair", ()] = {"pending": True}
 
-            is_flood = len(self.store.unsaved.audit) > _MOST_UNSAVED_REPORTS
-            must_hold = bool(edits) or (
-                change.revokes and not (is_flood and change.action == "report")
-            )
-            failure = None
-            try:
-                self.store.commit(batch, hold=must_hold)
-            except NotStored:
-                if not must_hold:
-                    raise
-                # A full disk must not keep a door open, though the caller is told of it.
-                failure = self.store.error
+            failure = self._commit(batch, change, cuts_plan=bool(edits))
             self._publish(after, str(change))
             if needs_repair:
-                self.repairer.request(str(change), bool(edits) or change.action != "report")
+                self.repairer.request(str(change), bool(edits) or not change.is_routine)
         if failure:
-            raise NotStored(
-                f"{failure}; this revocation is in force, but a restart would undo it until there"
-                " is room to store it"
-            )
+            raise failure
         return Applied(before, answer)
 
     def rehearse(self, edit: Edit) -> tuple[Snapshot, Change, Snapshot]:
@@ -91,6 +75,21 @@ class Engine:
         """Return the site, with the changes in it that a repairer has yet to answer for."""
         with self._lock:
             return self.snapshot.site, repairer.causes
+
+    def _commit(self, batch: Batch, change: Change, cuts_plan: bool) -> NotStored | None:
+        """Store a change. A full disk must not keep a door open, so a revocation goes on anyway."""
+        is_flood = change.is_routine and len(self.store.unsaved.audit) > _MOST_UNSAVED_REPORTS
+        must_hold = cuts_plan or (change.revokes and not is_flood)
+        try:
+            self.store.commit(batch, hold=must_hold)
+        except NotStored as failure:
+            if not must_hold:
+                raise
+            return NotStored(
+                f"{failure}; this revocation is in force all the same, and will be stored once"
+                " there is room, but a restart before then would undo it"
+            )
+        return None
 
     def _repair(self) -> None:
         start, causes = self.site_and_causes(self.repairer)
@@ -107,7 +106,7 @@ class Engine:
         if after.revision != before.revision:
             details = {"cause": causes, "revision": after.revision, "edits": edits}
             batch.log(CONTROLLER, "repair segments", **details, unserved=unserved(after.plan))
-        if start.network is before.site.network and start.catalog is before.site.catalog:
+        if _plans_alike(start, before.site):
             batch.items["repair", ()] = None
         self.store.commit(batch)
         self._solved = plan
@@ -134,6 +133,10 @@ def record_revision(batch: Batch, snapshot: Snapshot, causes: list[str]) -> None
     batch.revisions[snapshot.revision] = {"time": time.time(), "cause": causes, **document}
 
 
+def _plans_alike(one: Site, other: Site) -> bool:
+    return one.network is other.network and one.catalog is other.catalog
+
+
 def _foresee(before: Snapshot, edit: Edit) -> tuple[Change, Snapshot]:
     change, rows = edit(before.site), before.site.rows
     writes = {
@@ -153,6 +156,6 @@ def _publication(
     batch = Batch()
     if after.revision != before.revision:
         record_revision(batch, after, causes)
-    elif after.plan.segments != before.plan.segments:  # The same links, measured anew.
+    elif after.plan != before.plan:  # The same links, measured anew.
         batch.items["plan", ()] = after.plan_document()
     return batch, plan_edits(before, after)

@@ -92,7 +92,9 @@ class Repairer:
             self._job()
         except Exception as fault:  # The thread must outlive any one repair.
             is_expected = isinstance(fault, InputError)
-            error = f"the repair of {self.name} failed: {fault if is_expected else repr(fault)}"
+            error = (
+                f"{self.name} cannot be kept up to date: {fault if is_expected else repr(fault)}"
+            )
             if error != self.error and not self._is_stopped:
                 _log.error("%s", error, exc_info=not is_expected)
             return error

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -52,7 +52,7 @@ class Site:
         rows = {kind: stored.get(kind, {}) for kind in KINDS}
         topology = _topology(rows)
         pairs = _all_pairs(rows, topology)
-        return cls(rows, topology, _with_trust(topology, pairs), _catalog(rows), pairs)
+        return cls(rows, topology, _with_trust(rows, topology, pairs), _catalog(rows), pairs)
 
     def changed(self, writes: Writes) -> "Site":
         """Return the site after some writes, or raise an InputError if it would be invalid."""
@@ -64,7 +64,12 @@ class Site:
             elif kind in kinds and item is not None:
                 copies[kind][key] = item
         rows = {**self.rows, **copies}
-        topology = _topology(rows) if kinds & _TOPOLOGY else self.topology
+        is_rewired = any(
+            _physical(rows[kind].get(key)) != _physical(self.rows[kind].get(key))
+            for kind, key in writes
+            if kind in _TOPOLOGY
+        )
+        topology = _topology(rows) if is_rewired else self.topology
         catalog = _catalog(rows) if kinds & _CATALOG else self.catalog
 
         written = {key: rows["trust"].get(key) for kind, key in writes if kind == "trust"}
@@ -79,8 +84,8 @@ class Site:
                 trust[pairs.positions[key]] = rows["trust"][key]["trust"]
             if not np.array_equal(trust, pairs.trust):
                 pairs = pairs._replace(trust=trust)
-        if topology is not self.topology or pairs is not self._pairs:
-            network = _with_trust(topology, pairs)
+        if kinds & _TOPOLOGY or pairs is not self._pairs:
+            network = _with_trust(rows, topology, pairs)
         return Site(rows, topology, network, catalog, pairs)
 
     def item(self, kind: str, *key: str) -> Document:
@@ -99,20 +104,31 @@ class Site:
         position = self._pairs.positions.get(pair_key(a, b))
         return None if position is None else self.network.trust.item(position)
 
-    @cached_property
-    def address_owners(self) -> Mapping[str, str | None]:
-        """The node at each address; None where several claim it."""
-        owners: dict[str, str | None] = {}
-        for name, node in self.network.index.items():
-            for address in node_addresses(self.network, node, strict=False):
-                owners[address] = None if address in owners else name
-        return owners
+    def node_at(self, address: str) -> str | None:
+        """Return the node that has an address, unless none or several do."""
+        return _address_owners(self.topology).get(address)
+
+
+@lru_cache(1)
+def _address_owners(topology: Network) -> Mapping[str, str | None]:
+    owners: dict[str, str | None] = {}
+    for name, node in topology.index.items():
+        for address in node_addresses(topology, node, strict=False):
+            owners[address] = None if address in owners else name
+    return owners
+
+
+def _physical(item: Document | None) -> Document | None:
+    """Return an item without its limit on trust, a change to which needs no new topology."""
+    if item is None or "max_trust" not in item:
+        return item
+    return {key: value for key, value in item.items() if key != "max_trust"}
 
 
 def _topology(rows: Rows) -> Network:
     down = {node["id"] for node in rows["node"].values() if node.get("down") is True}
     nodes = [
-        {**node, "quarantined": True} if node["id"] in down else node
+        _physical({**node, "quarantined": True} if node["id"] in down else node)
         for node in rows["node"].values()
     ]
     links = [
@@ -130,12 +146,12 @@ def _all_pairs(rows: Rows, topology: Network) -> _Pairs:
     return _Pairs({key: at for at, key in enumerate(pairs)}, ends.reshape(-1, 2), trust)
 
 
-def _with_trust(topology: Network, pairs: _Pairs) -> Network:
+def _with_trust(rows: Rows, topology: Network, pairs: _Pairs) -> Network:
     limits = np.ones(len(topology.ids))
-    for node, attributes in enumerate(topology.attributes):
-        if (limit := attributes.get("max_trust")) is not None:
-            where = f"node {topology.ids[node]!r}"
-            limits[node] = validate(_LIMITS, {"max_trust": limit}, where)["max_trust"]
+    for position, node in enumerate(rows["node"].values()):
+        if "max_trust" in node:
+            limit = {"max_trust": node["max_trust"]}
+            limits[position] = validate(_LIMITS, limit, f"node {node['id']!r}")["max_trust"]
     trust = np.minimum(pairs.trust, np.minimum(*limits[pairs.ends.T]))
     return replace(topology, trust_pairs=pairs.ends, trust=trust)
 

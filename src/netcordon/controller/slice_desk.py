@@ -106,8 +106,13 @@ class SliceDesk:
 
     def mend(self) -> None:
         with self._lock:
-            if self.slices:
+            site, causes = self._engine.site_and_causes(self.repairer)
+            is_intact = self._placer and self._site and site.topology is self._site.topology
+            is_wary = any(each.request.min_trust is not None for each in self.slices.values())
+            if self.slices and (is_wary or self._has_room or not is_intact):
                 self._catch_up()
+            else:  # No slice is affected, and the next admission catches up by itself.
+                self.repairer.forget(causes)
 
     def rehearse(self, site: Site) -> tuple[Slices, Slices]:
         """Return the slices now, and as a repair would leave them on another site."""
@@ -119,9 +124,7 @@ class SliceDesk:
     def _notice(self, before: Snapshot, after: Snapshot, cause: str) -> None:
         # Even with no slices, since one may be on its way in under the old network.
         if after.site.network is not before.site.network:
-            is_edited = after.site.topology is not before.site.topology
-            is_wary = any(each.request.min_trust for each in self.slices.values())
-            self.repairer.request(cause, is_urgent=is_edited or is_wary)
+            self.repairer.request(cause)
 
     def _catch_up(self) -> OnlinePlacer:
         """Bring the placer and the stored slices up to the network as it is now."""

@@ -14,7 +14,7 @@ from netcordon.policy.decisions import Decider, planned_links
 from netcordon.policy.rules import Rules, build_rules
 from netcordon.segments.plans import Plan
 from netcordon.segments.providers import Providers
-from netcordon.segments.retirement import Clearing, as_port, remember
+from netcordon.segments.retirement import Clearing, Memory, as_port, remember
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ class Snapshot:
         memory = self.plan.memory
         if is_edited or clear:
             memory = remember(site.network, site.catalog, memory, clear)
-        plan = replace(prune(plan or self.plan, site), memory=memory, edits=None, inputs={})
+        plan = published(prune(plan or self.plan, site), memory)
         differs = is_edited or bool(clear) or _shape(plan) != _shape(self.plan)
         return Snapshot.of(site, plan, self.revision + differs)
 
@@ -70,6 +70,11 @@ class Snapshot:
                     self.site.network.require_cpu(nodes)
                     if len(service.steps) > 1:
                         providers.transfer(np.column_stack([nodes, nodes]), 1)
+
+
+def published(plan: Plan, memory: Memory) -> Plan:
+    """Return a plan without what tells of one run, so that equal results make equal plans."""
+    return replace(plan, memory=memory, edits=None, inputs={}, solve_seconds=None)
 
 
 def require_no_worse(before: Snapshot, after: Snapshot) -> None:

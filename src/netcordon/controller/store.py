@@ -99,7 +99,7 @@ class Store:
         self.error: str | None = None
         """Why the latest commit failed, if it did."""
         self.on_failure: Callable[[], None] = lambda: None
-        self._lock = Lock()
+        self._lock, self._history_lock = Lock(), Lock()
         try:
             with ExitStack() as stack:
                 self._open(stack)
@@ -137,9 +137,12 @@ class Store:
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON"
         )
         self._identity = self.path.stat()
+        # History is read on a connection of its own, so that no commit waits for a long page.
+        self._history = sqlite3.connect(self.path, check_same_thread=False)
+        stack.callback(self._history.close)
 
     def close(self) -> None:
-        with self._lock:
+        with self._lock, self._history_lock:
             self._held.close()
 
     def rows(self) -> Rows:
@@ -150,18 +153,18 @@ class Store:
 
     def audit(self, after: int, limit: int) -> list[Document]:
         query = "SELECT * FROM audit WHERE number > ? ORDER BY number LIMIT ?"
-        found = self._read(query, min(after, _LARGEST_NUMBER), limit)
+        found = self._browse(query, min(after, _LARGEST_NUMBER), limit)
         return [{"number": number} | json.loads(text) for number, text in found]
 
     def revisions(self) -> list[Document]:
         """Return the kept revisions, without their plans."""
         query = "SELECT json_remove(document, '$.segments') FROM revisions ORDER BY number"
-        heads = (json.loads(text) for (text,) in self._read(query))
+        heads = (json.loads(text) for (text,) in self._browse(query))
         return [{key: head[key] for key in ("revision", "time", "cause")} for head in heads]
 
     def revision(self, number: int) -> Document | None:
         query = "SELECT document FROM revisions WHERE number = ?"
-        found = self._read(query, min(number, _LARGEST_NUMBER))
+        found = self._browse(query, min(number, _LARGEST_NUMBER))
         return json.loads(found[0][0]) if found else None
 
     def earlier_answer(self, cause: Cause) -> Document | None:
@@ -193,12 +196,16 @@ class Store:
                 if hold:
                     self.unsaved = batch
                 self.on_failure()
-                raise NotStored(f"{self.error}, so nothing was changed") from None
+                raise NotStored(self.error) from None
             self.unsaved, self.error = Batch(), None
 
     def _read(self, query: str, *values: object) -> list[Any]:
         with self._lock:
             return self._db.execute(query, values).fetchall()
+
+    def _browse(self, query: str, *values: object) -> list[Any]:
+        with self._history_lock:
+            return self._history.execute(query, values).fetchall()
 
     def _write(self, batch: Batch) -> None:
         items = [(kind, _encode(key), item) for (kind, key), item in batch.items.items()]

@@ -134,7 +134,7 @@ async def proxy(node: str, request: Request) -> Json:
         limits = validate(_CONDITIONS, conditions, "query")
         if len(given := request.headers.getlist("x-real-ip")) != 1:
             raise ValueError("pass the caller's address in one X-Real-IP header")
-        source = snapshot.site.address_owners.get(address := host_address(given[0]))
+        source = snapshot.site.node_at(address := host_address(given[0]))
     except ValueError as error:
         verdict = Verdict("bad_request", str(error))
     else:

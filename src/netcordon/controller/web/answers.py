@@ -58,8 +58,8 @@ class Outcome(TypedDict):
     """`edits` are what the change revoked; with `wait` or `dry_run`, the repair's are included."""
 
     change: dict[str, Any]
-    revision: int
-    edits: list[PlanEdit]
+    revision: NotRequired[int]
+    edits: NotRequired[list[PlanEdit]]
     unserved: NotRequired[list[UnservedService]]
     slices: NotRequired[SliceChanges]
     repaired: NotRequired[bool]

@@ -1,5 +1,6 @@
 """The routes as one ASGI application, with one form for every error."""
 
+from functools import cache
 from importlib.metadata import version
 from typing import Any
 
@@ -32,6 +33,11 @@ class _Api(FastAPI):
 
 
 def build_app(service: Service) -> Gateway:
+    return Gateway(_routes(), service, {access.EVALUATION: access.evaluate})
+
+
+@cache  # They hold no state; the gateway hands each call its service.
+def _routes() -> FastAPI:
     app = _Api(
         title="netcordon controller",
         version=version("netcordon"),
@@ -55,7 +61,7 @@ def build_app(service: Service) -> Gateway:
         operations.tokens,
     ):
         app.include_router(router)
-    return Gateway(app, service, {access.EVALUATION: access.evaluate})
+    return app
 
 
 async def _explain(request: Request, error: Exception) -> Response:

@@ -108,7 +108,7 @@ class _Changer:
             return Json(
                 await service.run("waits", lambda: controller.settled(applied, slices)), status
             )
-        return Json({**applied.answer, "edits": []} if hides_plan else applied.answer, status)
+        return Json({"change": applied.answer["change"]} if hides_plan else applied.answer, status)
 
 
 async def _changer(

@@ -1,5 +1,6 @@
 """What every call passes before it is routed: its token, and the size and form of its body."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from ipaddress import ip_address
@@ -9,12 +10,13 @@ from fastapi import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from netcordon.controller.credentials import Caller, find_caller
-from netcordon.controller.errors import Refused, TooLarge, Unauthenticated
+from netcordon.controller.errors import Refused, TooFrequent, TooLarge, Unauthenticated
 from netcordon.controller.web.messages import parse_body, problem
 from netcordon.controller.web.service import Service
 from netcordon.errors import InputError
 
 MAX_BODY_BYTES = 2**20
+MAX_NODE_CALLS = 32
 PUBLIC = frozenset({"/health", "/openapi.json", "/.well-known/authzen-configuration"})
 
 Shortcut = Callable[[Service, Caller, object], Response]
@@ -27,6 +29,7 @@ class Gateway:
 
     def __init__(self, app: ASGIApp, service: Service, shortcuts: Mapping[str, Shortcut]) -> None:
         self._app, self._service, self._shortcuts = app, service, shortcuts
+        self._under_way = Counter[str]()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -50,7 +53,23 @@ class Gateway:
         async def replay() -> Message:
             return {"type": "http.request", "body": body}
 
-        await answer(scope, replay, send)
+        caller = scope.get("caller")
+        if answer is self._app and caller and caller.role == "node":
+            await self._rationed(str(caller.node), scope, replay, send)
+        else:
+            await answer(scope, replay, send)
+
+    async def _rationed(self, node: str, scope: Scope, receive: Receive, send: Send) -> None:
+        """Keep a host that has been taken over from queueing work ahead of others' rules."""
+        answer = self._app
+        if self._under_way[node] >= MAX_NODE_CALLS:
+            text = f"a node may have {MAX_NODE_CALLS} calls under way"
+            answer = problem(scope["path"], TooFrequent.status, text)
+        self._under_way[node] += 1
+        try:
+            await answer(scope, receive, send)
+        finally:
+            self._under_way[node] -= 1
 
     def _authenticate(self, headers: Mapping[bytes, bytes]) -> Caller:
         scheme, _, secret = headers.get(b"authorization", b"").partition(b" ")
