@@ -1,9 +1,12 @@
 """Exported nftables rules, applied on hosts in network namespaces and tried with real sockets."""
 
 import json
+import re
+import shutil
 import socket
 import struct
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -187,7 +190,7 @@ def test_a_container_counts_as_its_host(lab, enforce):
         "a2", "route add 172.17.0.2 via 10.0.0.3", "route add fd17::2 via fd00::3 dev eth0 onlink"
     )
     passing = both("a1", "b1", 8002) + both("box", "c1", 8003, "udp") + both("box", "stranger", 22)
-    passing += [Call("b1", address, 80) for address in lab.hosts["box"]]
+    passing += [Call("b1", address, 80) for address in lab.hosts["box"]] + both("box", "b1", 8001)
     blocked = both("a2", "b1", 8002) + both("stranger", "b1", 8002) + both("box", "c2", 22)
     blocked += [Call("a2", address, 80) for address in lab.hosts["box"]]
     lab.expect(dict.fromkeys(passing + blocked, True))
@@ -199,6 +202,24 @@ def test_a_container_counts_as_its_host(lab, enforce):
     enforce(lab, maintained(site, network(a1={"quarantined": True})), ["b1"])
     assert not echoes(connection, QUIET)
     assert "table inet containers" in lab.run("b1", "nft", "list tables")
+
+
+@pytest.mark.parametrize("target", ["redirect to :22", "dnat ip to 172.17.0.2:22"])
+def test_a_nat_rule_for_any_address_is_no_way_round(few, enforce, target):
+    """A neighbour can send a call for a made-up address through the host."""
+    few.add_behind("b1", "box", ["172.17.0.1"], ["172.17.0.2"], "docker0")
+    few.add_behind("b1", "pod", ["10.244.0.1"], ["10.244.0.2"], "cni0")
+    few.listen("box", 22)
+    rule = f"type nat hook prerouting priority dstnat; tcp dport {{ 8002, 8012 }} {target};"
+    few.apply("b1", f"table ip mine {{ chain published {{ {rule} }}; }}")
+    for host in ("a1", "a2", "client"):
+        few.ip(host, "route add 198.51.100.7 via 10.0.0.3 dev eth0 onlink")
+    passes = {("a1", 8002): True, ("a2", 8002): False, ("client", 8002): False}
+    passes |= {("pod", 8002): True, ("a1", 8012): False, ("client", 8012): True}
+    calls = {Call(host, "198.51.100.7", port): ok for (host, port), ok in passes.items()}
+    few.expect(dict.fromkeys(calls, True))
+    enforce(few, planned(), ["b1"])
+    few.expect(calls)
 
 
 def test_a_provider_that_routes_passes_others_traffic_and_reports_its_mtu(few, enforce):
@@ -218,16 +239,43 @@ def test_a_provider_that_routes_passes_others_traffic_and_reports_its_mtu(few, e
         assert echoes(client, data=bytes(5000))  # In fragments.
 
 
-def test_unlisted_and_link_local_addresses_are_no_way_round(few, enforce):
-    few.ip("b1", "address add 10.9.9.9 dev eth0", "address add fe80::3/64 dev eth0 nodad")
-    few.ip("a2", "address add fe80::2/64 dev eth0 nodad")
-    calls = [
-        Call("a2", address, port) for address in ("10.9.9.9", "fe80::3") for port in (22, 8002)
-    ]
+def test_an_unlisted_address_is_no_way_in(few, enforce):
+    few.ip("b1", "address add 10.9.9.9 dev eth0")
+    calls = [Call("a2", "10.9.9.9", port) for port in (22, 8002)]
     few.expect(dict.fromkeys(calls, True))
     enforce(few, planned(), ["b1"])
     local = [Call("b1", address, 8002) for address in ("127.0.0.1", "::1", *ADDRESSES["b1"])]
     few.expect(dict.fromkeys(calls, False) | dict.fromkeys(local, True))
+
+
+def test_link_local_calls_open_no_service_and_lock_no_outsider_out(few, enforce):
+    near = {name: f"fe80::{number}" for number, name in enumerate(ADDRESSES, 1)}
+    for name in few.hosts:
+        add = f"address add {near[name]}/64 dev eth0 nodad"
+        few.ip(name, "address flush dev eth0 scope link", add)
+    few.listen("client", 53)
+
+    def calls(*triples):
+        return [Call(caller, near[callee], port) for caller, callee, port in triples]
+
+    def expect(passing, blocked):
+        few.expect(dict.fromkeys(passing, True) | dict.fromkeys(blocked, False))
+
+    passing = calls(("client", "a1", 22), ("a1", "client", 53)) + both("client", "a1", 8001)
+    # b1 filters nothing, and neither `::/0` nor `any` may let it in.
+    blocked = calls(("b1", "a1", 8001), ("b1", "a1", 8002), ("a2", "a1", 22))
+    expect(passing + blocked, [])
+    session = few.connect(passing[0])
+    catalog = services(
+        {"from": "any", "to": {"node": "a1"}, "port": 8002}, clients=["0.0.0.0/0", "::/0"]
+    )
+    enforce(few, planned(catalog=catalog), ["a1", "a2"])
+    expect(passing, blocked)
+    assert echoes(session)
+
+    listed = {name: {"address": [*ADDRESSES[name], near[name]]} for name in PROVIDERS}
+    enforce(few, planned(network(**listed), catalog), ["a1", "a2"])
+    expect(passing + calls(("a1", "client", 22)), calls(("b1", "a1", 22), ("b1", "a1", 8001)))
 
 
 def test_a_broadcast_is_no_way_round(few, enforce):
@@ -318,14 +366,25 @@ def test_observing_counts_what_it_would_drop_and_drops_nothing(few, enforce):
     assert 'log prefix "netcordon would drop: "' in listing and "drop\n" not in listing
 
 
-def test_a_listed_table_can_be_applied_again_to_roll_back(few, enforce):
-    enforce(few, planned(), ["b1"])
-    undo = "delete table inet netcordon\n" + few.run("b1", "nft", "list table inet netcordon")
-    enforce(few, planned(catalog=services(min_trust=0.99)), ["b1"])
-    few.apply("b1", undo)
-    few.expect(
-        {call: call.host == "a1" for host in ("a1", "a2") for call in both(host, "b1", 8002)}
-    )
+def test_the_documented_first_apply_rolls_back_even_if_it_is_run_twice(few, enforce, tmp_path):
+    """The stand-in for systemd-run refuses a name that is in use, as the real one does."""
+    page = (Path(__file__).parents[2] / "docs" / "enforcement.md").read_text()
+    [commands] = re.findall(r"```sh\n(systemd-run.*?)```", page, re.DOTALL)
+    stand_in = f'systemd-run() {{ mkdir {tmp_path}/timer && echo "${{*: -3}}" > {tmp_path}/undo; }}'
+    script = re.sub("/run|/root", str(tmp_path), commands)
+    flow = {"from": {"node": "jump"}, "to": "any", "port": [1, "7-9"], "protocol": ["tcp", "udp"]}
+    calls = [call for host in ("a1", "a2") for call in both(host, "b1", 8002)]
+
+    for earlier in (None, planned(catalog=services(flow))):
+        if earlier:
+            enforce(few, earlier, ["b1"])
+        netcordon.export(*planned(catalog=services(min_trust=0.99)), tmp_path)
+        shutil.copy(tmp_path / "b1.nft", tmp_path / "new.nft")
+        few.run("b1", "bash", text=f"{stand_in}\n{script}{script}true")
+        few.expect(dict.fromkeys(calls, False))
+        few.run("b1", "sh", tmp_path / "undo")
+        (tmp_path / "timer").rmdir()
+        few.expect({call: not earlier or call.host == "a1" for call in calls})
 
 
 def test_names_stay_text_in_rules(tmp_path):

@@ -76,6 +76,19 @@ def test_next_hops_and_entry_hosts_follow_the_plan(tmp_path):
         assert [host["node"] for host in web["entry_hosts"]] == expected
 
 
+def test_next_hops_leave_out_link_local_addresses(tmp_path):
+    netcordon.export(*planned(network(b2={"address": ["FE80::4%eth0", "10.0.0.4"]})), tmp_path)
+    [hop] = json.loads((tmp_path / "next-hops.json").read_text())["a2"]["next_hops"]
+    assert hop["addresses"] == ["10.0.0.4"]
+
+
+def test_addresses_in_another_column_are_pointed_out_unless_shared(tmp_path):
+    shared = {"gateway": "10.0.0.254", "kernel": "6.1.0"}
+    nodes = network(a1={"ipv6": "FD01::1/64", **shared}, a2={"primary": "10.0.0.2", **shared})
+    [warning] = netcordon.export(*planned(nodes), tmp_path).warnings
+    assert warning.startswith("'ipv6' holds") and "fd01::1 (a1)" in warning
+
+
 def test_stale_files_go_and_the_users_own_stay(tmp_path):
     out = tmp_path / "out"
     netcordon.export(*planned(), out)
@@ -180,6 +193,18 @@ def test_only_naming_a_host_singly_overrides_its_denial(tmp_path, end, quarantin
         (None, services() | {"always_allow": []}, "SSH from a provider will be blocked"),
         (None, services(middle=22) | {"always_allow": []}, "SSH from anyone will be blocked"),
         (None, services(flow(**{"from": {"cidr": "10.0.0.0/30"}})), "in its range: a1, a2, b1"),
+        (None, services(flow(to={"cidr": "0.0.0.0/0"})), "to the providers in its range: a1"),
+        (network(c2={"address": "10.0.0.6"}), None, "an IPv6 address, but not c2"),
+        (
+            network(jump={"address": "fd00::7"}, c2={"address": ["10.0.0.6", "fe80::6"]}),
+            None,
+            "always_allow[0] cannot reach c2",
+        ),
+        (
+            network(c2={"type": None, "address": "c2.lan", "quarantined": True}),
+            None,
+            "quarantine does not hold for hosts with no valid 'address': c2",
+        ),
         (None, services(flow(port="8000-8002")), "on service ports: 8001/tcp, 8002/tcp"),
         (
             network(jump={"quarantined": True}),

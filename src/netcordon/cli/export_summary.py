@@ -53,7 +53,8 @@ def _blocked_hosts(rules: Rules) -> Iterator[str]:
     yield f"all else between the {count(len(rules.providers), 'provider')}, on any port or protocol"
     ports = [port_item(*port) for port in rules.closed_ports]
     yield f"anyone else who calls a provider on {some(ports, _ITEMS_SHOWN)}"
-    yield "calls from IPv6 link-local addresses, except DHCPv6, BGP and BFD"
+    if rules.lacks_link_local:
+        yield "providers' calls to IPv6 link-local addresses, except to the network's own services"
 
 
 def _blocked_pods(rules: Rules) -> Iterator[str]:

@@ -1,8 +1,10 @@
 """Hosts' IP addresses in one spelling, and sets of them as ranges."""
 
+import re
 import reprlib
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from ipaddress import (
@@ -24,6 +26,7 @@ _CACHED = 2**16
 # Both families lie on one line of numbers, with a gap so that no range runs from one to the other.
 _IPV6_START = 2**33
 _MAPPED_PREFIX = 96
+_ADDRESS_LIKE = re.compile(r"(?<![\w.:])\w*(?:[.:]\w*){2,}(?:/\d+)?")
 
 
 def host_address(value: object) -> str:
@@ -73,6 +76,17 @@ def node_addresses(network: Network, node: int, strict: bool = True) -> tuple[st
                 where = f"{network.source}: node {network.ids[node]!r}"
                 raise InputError(f"{where}: address {error}") from None
     return tuple(dict.fromkeys(found))
+
+
+def addresses_in(value: object) -> Iterator[str]:
+    """Yield the words of a text or a list that are hosts' addresses.
+
+    >>> list(addresses_in("eth1: 10.0.0.5/24, FD00::5")), list(addresses_in(5.5))
+    (['10.0.0.5', 'fd00::5'], [])
+    """
+    for word in _ADDRESS_LIKE.findall(str(value)):
+        with suppress(ValueError):
+            yield host_address(word)
 
 
 def merge_spans(spans: Iterable[tuple[int, int]]) -> tuple[tuple[int, int], ...]:
@@ -138,9 +152,6 @@ class AddressSet:
             yield from map(str, summarize_address_range(_address(first), _address(last)))
 
 
-EVERY_ADDRESS = AddressSet(((0, 2**32 - 1), (_IPV6_START, _IPV6_START + 2**128 - 1)))
-
-
 @lru_cache(_CACHED)
 def _span(text: str) -> tuple[int, int]:
     block = address_block(text)
@@ -161,3 +172,8 @@ def _range_text(span: tuple[int, int]) -> str:
     if size.bit_count() == 1 and int(first) % size == 0:
         return f"{first}/{first.max_prefixlen + 1 - size.bit_length()}"
     return f"{first}-{last}"
+
+
+EVERY_CIDR = ("0.0.0.0/0", "::/0")
+LINK_LOCAL_CIDR = "fe80::/10"
+LINK_LOCAL = AddressSet.of([LINK_LOCAL_CIDR])

@@ -12,7 +12,12 @@ from netcordon.policy.listing import some
 from netcordon.policy.names import file_stems, label_value
 from netcordon.policy.next_hops import entry_hosts, next_hops
 from netcordon.policy.nftables import host_ruleset
-from netcordon.policy.review import doubts, require_common_families, require_known_hosts
+from netcordon.policy.review import (
+    doubts,
+    require_common_families,
+    require_known_hosts,
+    stray_addresses,
+)
 from netcordon.policy.rules import Rules, build_rules
 from netcordon.segments.plans import Plan
 from netcordon.segments.retirement import Memory, as_port
@@ -63,6 +68,7 @@ def write_export(
         contents = {POLICIES: policies_text(network_policies(rules, cluster, gone))}
     else:
         require_common_families(rules, network.source)
+        warnings += stray_addresses(network)
         nodes = [node for node, host in rules.hosts.items() if rules.guards(host)]
         names = {node: f"{stem}.nft" for node, stem in file_stems(nodes).items()}
         contents = {name: _ruleset(rules, node, observe) for node, name in names.items()}

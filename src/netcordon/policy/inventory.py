@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from netcordon.errors import InputError
-from netcordon.network.addresses import node_addresses
+from netcordon.network.addresses import LINK_LOCAL, node_addresses
 from netcordon.network.model import Network
 from netcordon.segments.services import Catalog
 from netcordon.validation import Id
@@ -20,6 +20,15 @@ class Host:
     @property
     def is_provider(self) -> bool:
         return self.type is not None
+
+    @property
+    def routable(self) -> tuple[str, ...]:
+        """Its addresses but the link-local ones, which are of no use without an interface."""
+        return tuple(address for address in self.addresses if address not in LINK_LOCAL)
+
+    @property
+    def families(self) -> set[int]:
+        return {6 if ":" in address else 4 for address in self.routable or self.addresses}
 
 
 def read_hosts(network: Network, strict: bool) -> dict[str, Host]:

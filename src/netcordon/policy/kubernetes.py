@@ -13,7 +13,7 @@ from typing import Any
 import yaml
 
 from netcordon.errors import InputError
-from netcordon.network.addresses import AddressSet, address_block
+from netcordon.network.addresses import EVERY_CIDR, AddressSet, address_block
 from netcordon.policy.names import DNS_LABEL, label_value, object_name
 from netcordon.policy.rules import Party, Role, Rules
 from netcordon.segments.flows import PORTED_PROTOCOLS, Hosts, port_span
@@ -174,7 +174,7 @@ def _peers(rules: Rules, end: Hosts, party: Party) -> list[Manifest]:
     else:
         pods = _pods(rules.providers_in(party))
     outsiders = sorted(party.nodes - rules.providers.keys())
-    cidrs = ["0.0.0.0/0", "::/0"] if end.any else [*end.cidr]
+    cidrs = [*(EVERY_CIDR if end.any else end.cidr)]
     cidrs += [address for node in outsiders for address in rules.hosts[node].addresses]
     return [*pods, *_ip_blocks(cidrs, party.addresses)]
 

@@ -38,7 +38,11 @@ def entry_hosts(rules: Rules) -> list[dict[str, Any]]:
 
 def _endpoints(rules: Rules, nodes: Iterable[Id], step: Step) -> list[dict[str, Any]]:
     return [
-        {"node": host.id, "addresses": [*host.addresses], "port": step.port}
-        | {"protocol": step.protocol}
+        {
+            "node": host.id,
+            "addresses": list(host.routable or host.addresses),
+            "port": step.port,
+            "protocol": step.protocol,
+        }
         for host in map(rules.host, nodes)
     ]

@@ -6,11 +6,11 @@ connection's first, so a new script cuts what it no longer allows.
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from urllib.parse import quote
 
-from netcordon.network.addresses import AddressSet, merge_spans
+from netcordon.network.addresses import LINK_LOCAL_CIDR, AddressSet, merge_spans
 from netcordon.policy.inventory import Host
 from netcordon.policy.rules import Opening, Rules
 from netcordon.segments.flows import port_span
@@ -23,12 +23,16 @@ TABLE = "netcordon"
 _IP = {4: "ip", 6: "ip6"}
 _MAX_COMMENT = 120  # nft takes 128 bytes.
 _FIRST_EPHEMERAL_PORT = 32768
+_PORT_BEFORE_NAT = "ct original proto-dst"
 # Other bridges are named like Compose's, so Docker's default pool tells them apart.
-_CONTAINER_BRIDGES = (("docker*", ""), ("podman*", ""), ("br-*", "172.16.0.0/12"))
+_CONTAINER_BRIDGES = {"docker*": "", "podman*": "", "br-*": "172.16.0.0/12"}
+_POD_INTERFACES = ("cni*", "cali*", "lxc*", "veth*")
 _NEIGHBOUR_DISCOVERY = (
     "nd-router-solicit, nd-router-advert, nd-neighbor-solicit, nd-neighbor-advert, nd-redirect,"
     " mld-listener-query, mld-listener-report, mld-listener-done, mld2-listener-report"
 )
+
+_Names = dict[AddressSet, str]
 
 
 @dataclass(frozen=True)
@@ -97,12 +101,14 @@ def _table(rules: Rules, host: Host, observe: bool) -> Iterator[str]:
             f"icmpv6 type {{ {_NEIGHBOUR_DISCOVERY} }} accept",
             "meta l4proto igmp accept",
             'meta l4proto { icmp, ipv6-icmp } ct state related accept comment "errors, path MTU"',
-            *_allow(way, calls, "dport", "accept", rules.cordon, names),
-            *_allow(way, answers, "sport", "jump answer", rules.cordon, names),
-            *_deny(way, rules.cordon),
+            *_allow(way, calls, "th dport", "accept", rules.cordon, names),
+            *_allow(way, answers, "th sport", "jump answer", rules.cordon, names),
+            *_deny(way, rules),
         ]
         yield from _block(f"chain judge_{way.name}", judgement)
     yield from _block("chain hook_forward", _forward(rules.cordon))
+    yield from _block("chain hook_after_nat", _after_nat(own, names[own]))
+    yield from _block("chain judge_redirected", _redirected(rules, inbound, names))
     yield from _block("chain answer", _ANSWER)
     yield from _block("chain link_local", _LINK_LOCAL)
     yield from _block("chain deny", _OBSERVE if observe else ['counter name "denied" drop'])
@@ -112,6 +118,8 @@ def _hook(way: _Way, own: AddressSet, name: str) -> Iterator[str]:
     """Pick out this host's traffic. What it only routes is judged at its two ends."""
     yield f"type filter hook {way.hook}; policy accept;"
     yield f'{way.interface} "lo" accept'
+    # Its own containers. A `br-*` could be the LAN, so it gets no such trust.
+    yield from (f'{way.interface}name "{n}" accept' for n, p in _CONTAINER_BRIDGES.items() if not p)
     for version in _elements(own):
         yield f"{_IP[version]} {way.own} @{name}_v{version} goto judge_{way.name}"
     if way is _IN:
@@ -126,10 +134,45 @@ def _forward(cordon: AddressSet) -> Iterator[str]:
     yield "ct direction reply accept"
     for version in _elements(cordon):
         yield f"{_IP[version]} daddr @providers_v{version} accept"
-    for name, pool in _CONTAINER_BRIDGES:
-        yield f'iifname "{name}"{pool and f" ip saddr {pool}"} accept'
-    for name, pool in _CONTAINER_BRIDGES:
-        yield f'oifname "{name}"{pool and f" ip daddr {pool}"} goto judge_in'
+    yield from (f"{match} accept" for match in _containers("iifname", "saddr"))
+    yield from (f"{match} goto judge_in" for match in _containers("oifname", "daddr"))
+
+
+def _containers(interface: str, address: str) -> Iterator[str]:
+    for name, pool in _CONTAINER_BRIDGES.items():
+        yield f'{interface} "{name}"{pool and f" ip {address} {pool}"}'
+
+
+def _after_nat(own: AddressSet, name: str) -> Iterator[str]:
+    """Pick out calls that destination NAT has changed, unless `hook_in` has surely judged them."""
+    yield "type filter hook prerouting priority -75; policy accept;"
+    yield 'iif "lo" accept'
+    for version in _elements(own):
+        yield f"ct original {_IP[version]} daddr @{name}_v{version} accept"
+    yield "ct status dnat ct direction original ct state != related goto judge_redirected"
+
+
+def _redirected(rules: Rules, inbound: list[Opening], names: _Names) -> Iterator[str]:
+    """Judge a call that NAT has turned to this host, by the port that it first had.
+
+    A NAT rule that names no address takes in whatever a neighbour routes through the host.
+    """
+    for version in _elements(rules.cordon):  # Sent on to another provider, which judges it.
+        yield f"{_IP[version]} daddr @providers_v{version} fib daddr type unicast accept"
+    # One protocol and port a rule, or nft lists them in a form that it cannot read back.
+    calls = [
+        replace(opening, protocols=(protocol,), ports=ports, local=None)
+        for opening in inbound
+        for protocol in opening.protocols
+        for ports in [(port,) for port in opening.ports] or [()]
+    ]
+    yield from _allow(_IN, calls, _PORT_BEFORE_NAT, "accept", rules.cordon, names)
+    yield from _deny_providers(_IN, rules.cordon)
+    # Its own containers and pods call services by addresses that exist only in NAT rules.
+    yield from (f"{match} accept" for match in _containers("iifname", "saddr"))
+    yield from (f'iifname "{name}" accept' for name in _POD_INTERFACES)
+    for protocol in sorted({protocol for _, protocol in rules.closed_ports}):
+        yield f"meta l4proto {protocol} meta l4proto . {_PORT_BEFORE_NAT} @service_ports goto deny"
 
 
 def _allow(
@@ -138,7 +181,7 @@ def _allow(
     port: str,
     verdict: str,
     cordon: AddressSet,
-    names: dict[AddressSet, str],
+    names: _Names,
 ) -> Iterator[str]:
     for opening in openings:
         peers, exceptions = _shortest(opening.peers, cordon)
@@ -152,7 +195,7 @@ def _allow(
                     words.insert(1, f"{ip} {way.peer} != @{names[exceptions]}_v{version}")
                 words.append(f"meta l4proto {_protocols(opening, version)}")
                 if opening.ports:
-                    words.append(f"th {port} {_ports(opening)}")
+                    words.append(f"{port} {_ports(opening)}")
                 yield f'{" ".join(words)} {verdict} comment "{_plain(opening.reason)}"'
 
 
@@ -168,9 +211,13 @@ def _shortest(peers: AddressSet, cordon: AddressSet) -> tuple[AddressSet, Addres
     return peers, AddressSet()
 
 
-def _deny(way: _Way, cordon: AddressSet) -> Iterator[str]:
+def _deny_providers(way: _Way, cordon: AddressSet) -> Iterator[str]:
     for version in _elements(cordon):
         yield f"{_IP[version]} {way.peer} @providers_v{version} goto deny"
+
+
+def _deny(way: _Way, rules: Rules) -> Iterator[str]:
+    yield from _deny_providers(way, rules.cordon)
     service_port = f"meta l4proto . th {way.own_port} @service_ports"
     # A call to an outsider may happen to leave from a service's port. The limit on the far port
     # tells it from a call to the service that conntrack, starting midway, took the wrong way round.
@@ -179,8 +226,8 @@ def _deny(way: _Way, cordon: AddressSet) -> Iterator[str]:
         f' th {way.peer_port} < {_FIRST_EPHEMERAL_PORT} accept comment "own call to an outsider"'
     )
     yield f"{service_port} goto deny"
-    if way is _IN:
-        yield "ip6 saddr fe80::/10 meta l4proto { tcp, udp, sctp } goto link_local"
+    if way is _OUT and rules.lacks_link_local:
+        yield f"ip6 daddr {LINK_LOCAL_CIDR} meta l4proto {{ tcp, udp, sctp }} goto link_local"
 
 
 # For packets that come from an allowed port, which a callee could also use to start a call.
@@ -193,12 +240,13 @@ _ANSWER = (
     'meta l4proto { udp, sctp } ct status seen-reply accept comment "likewise"',
     "ct state { invalid, untracked } accept",
 )
-# Every provider has a link-local address that no inventory lists, so one may be behind any.
+# Another provider may be behind an unlisted link-local address. The caller stops such calls, not
+# the callee, so that no outsider is locked out.
 _LINK_LOCAL = (
     "ct direction reply accept",
-    'udp dport { 546, 547, 3784 } accept comment "DHCPv6, BFD"',
-    'tcp dport 179 accept comment "BGP"',
-    'tcp sport 179 jump answer comment "BGP"',
+    "tcp flags & (syn | ack) != syn accept",
+    'th dport { 53, 123, 179, 546, 547, 3784, 5353 } accept comment "DNS, NTP, BGP, DHCPv6, BFD"',
+    'ip6 daddr fe80::a9fe:a9fe accept comment "cloud metadata"',
     "goto deny",
 )
 _OBSERVE = (

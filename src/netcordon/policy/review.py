@@ -1,14 +1,15 @@
 """Faults that stop an export, and doubts that its user should hear before applying it."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from netcordon.errors import InputError
-from netcordon.network.addresses import address_block, node_addresses
+from netcordon.network.addresses import address_block, addresses_in, node_addresses
 from netcordon.network.model import Network
 from netcordon.policy.listing import some
-from netcordon.policy.rules import Permit, Rules
-from netcordon.segments.flows import PORTED_PROTOCOLS, Flow, port_span
-from netcordon.validation import suggest
+from netcordon.policy.rules import Party, Permit, Rules
+from netcordon.segments.flows import PORTED_PROTOCOLS, Flow, Hosts, port_span
+from netcordon.validation import Id, suggest
 
 _SSH = 22
 
@@ -32,7 +33,7 @@ def require_known_hosts(rules: Rules, network: Network) -> None:
 
 def require_common_families(rules: Rules, source: str) -> None:
     """Raise an InputError if a link joins an IPv4-only host and an IPv6-only one."""
-    families = {name: {":" in a for a in host.addresses} for name, host in rules.providers.items()}
+    families = {name: host.families for name, host in rules.providers.items()}
     for segment in rules.plan.segments:
         for a, b in segment.links:
             if not families[str(a)] & families[str(b)]:
@@ -51,9 +52,42 @@ def doubts(rules: Rules, by_address: bool) -> Iterator[str]:
             f"no service needs {some(idle)}, and no flow singles them out; if providers rely on"
             " one, as on a bastion or a DNS server, add it to always_allow"
         )
-    if not by_address:
-        return
+    if by_address:
+        yield from _address_doubts(rules)
+
+
+def stray_addresses(network: Network) -> Iterator[str]:
+    """Yield a doubt for each other column that seems to hold providers' own addresses."""
+    columns: dict[str, dict[str, Id]] = defaultdict(dict)
+    holders: Counter[tuple[str, str]] = Counter()
+    for node, attributes in enumerate(network.attributes):
+        if attributes.get("type") is not None:
+            listed = node_addresses(network, node, strict=False)
+            for key in attributes.keys() - {"id", "address"}:
+                for address in addresses_in(attributes[key]):
+                    if address not in listed:
+                        columns[key][address] = network.ids[node]
+                        holders[key, address] += 1
+    for key, owners in sorted(columns.items()):
+        # One that hosts share is a gateway's or a resolver's.
+        if own := [f"{a} ({node})" for a, node in owners.items() if holders[key, a] == 1]:
+            yield (
+                f"{key!r} holds addresses that the rules take for outsiders': {some(own, 3)}; if"
+                " providers send from them, add them to 'address'"
+            )
+
+
+def _address_doubts(rules: Rules) -> Iterator[str]:
     hosts = rules.hosts.values()
+    if unknown := [host.id for host in hosts if host.quarantined and not host.addresses]:
+        yield f"the quarantine does not hold for hosts with no valid 'address': {some(unknown)}"
+    families = {name: host.families for name, host in rules.providers.items()}
+    for version in sorted(set().union(*families.values())):
+        if lacking := [name for name, own in families.items() if version not in own]:
+            yield (
+                f"other providers have an IPv{version} address, but not {some(lacking)}; one that"
+                " is not listed counts as an outsider's"
+            )
     if untyped := [h.id for h in hosts if h.addresses and not (h.quarantined or rules.guards(h))]:
         yield f"hosts with no type count as outsiders, and get no rules: {some(untyped)}"
     if not any(_has_port(flow, _SSH, "tcp") for flow in rules.catalog.always_allow):
@@ -77,8 +111,12 @@ def _flow_doubts(rules: Rules, by_address: bool) -> Iterator[str]:
         callers = {*permit.sources.nodes, *rules.providers_in(permit.sources)}
         if named := sorted(rules.quarantined & callers):
             yield f"{where} names {some(named)}, so it passes in spite of the quarantine"
-        if not flow.source.any and (inside := _in_ranges(rules, permit)):
+        if inside := _in_ranges(rules, flow.source, permit.sources):
             yield f"{where} also passes from the providers in its range: {some(inside)}"
+        if inside := _in_ranges(rules, flow.target, permit.targets):
+            yield f"{where} also passes to the providers in its range: {some(inside)}"
+        if by_address and (apart := _out_of_reach(rules, permit)):
+            yield f"{where} cannot reach {some(apart)}, as no caller has an address of their family"
         if not permit.sources.nodes and not permit.sources.addresses:
             yield f"{where} allows nothing, as all its sources are quarantined or retired"
         if opened := [f"{n}/{kind}" for n, kind in rules.closed_ports if _has_port(flow, n, kind)]:
@@ -87,11 +125,18 @@ def _flow_doubts(rules: Rules, by_address: bool) -> Iterator[str]:
             yield f"{where}: NetworkPolicy cannot express {some(lost)}, so that is left out"
 
 
-def _in_ranges(rules: Rules, permit: Permit) -> list[str]:
-    """Return the providers that may call only because a range holds them."""
-    if all(address_block(cidr).num_addresses == 1 for cidr in permit.flow.source.cidr):
+def _in_ranges(rules: Rules, end: Hosts, party: Party) -> list[str]:
+    """Return the providers that are at one end of a flow only because a range holds them."""
+    if all(address_block(cidr).num_addresses == 1 for cidr in end.cidr):
         return []
-    return [node for node in rules.providers_in(permit.sources) if node not in permit.sources.nodes]
+    return [node for node in rules.providers_in(party) if node not in party.nodes]
+
+
+def _out_of_reach(rules: Rules, permit: Permit) -> list[str]:
+    """Return a flow's callees that share neither IPv4 nor IPv6 with any of its callers."""
+    callers = {version for version in (4, 6) if any(permit.sources.addresses.ranges(version))}
+    callees = sorted(permit.targets.nodes) if callers else []
+    return [node for node in callees if not callers & rules.hosts[node].families]
 
 
 def _cut_off(rules: Rules) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from netcordon.errors import InputError
-from netcordon.network.addresses import EVERY_ADDRESS, AddressSet, address_block
+from netcordon.network.addresses import EVERY_CIDR, LINK_LOCAL, AddressSet, address_block
 from netcordon.network.model import Network
 from netcordon.policy.inventory import Host, read_hosts, require_addresses, require_ports
 from netcordon.segments.flows import Flow, Hosts
@@ -124,6 +124,11 @@ class Rules:
         return self._addresses(self.providers) | self.outcasts
 
     @cached_property
+    def lacks_link_local(self) -> bool:
+        """Whether some provider's IPv6 link-local address, which nearly all have, is not listed."""
+        return any(host.routable == host.addresses for host in self.providers.values())
+
+    @cached_property
     def outcasts(self) -> AddressSet:
         """The addresses that are retired or quarantined."""
         return self.retired_addresses | self._addresses(self.quarantined)
@@ -145,7 +150,7 @@ class Rules:
     def clients(self) -> dict[str, AddressSet]:
         """Who may call each service's first step, which no provider may, by the service's name."""
         services = self.catalog.services
-        return {str(each.name): AddressSet.of(each.clients) - self.cordon for each in services}
+        return {str(each.name): _ranges(each.clients) - self.cordon for each in services}
 
     @cached_property
     def permits(self) -> list[Permit]:
@@ -168,7 +173,7 @@ class Rules:
         """Yield the calls that a node may take."""
         if role := self.roles.get(name := str(node)):
             service = role.service.name
-            if role.previous:
+            if role.position:
                 yield _hop(f"{service}: previous step", role.step, self._addresses(role.previous))
             elif clients := self.clients[str(service)]:
                 yield _hop(f"{service}: clients", role.step, clients)
@@ -205,7 +210,7 @@ class Rules:
         kinds: Sequence[Id] = list(self.by_type) if end.any or end.providers else end.type
         group = {node for kind in kinds for node in self.by_type.get(str(kind), ())}
         nodes = frozenset(group - barred) | {str(n) for n in end.node if str(n) in self.hosts}
-        ranges = EVERY_ADDRESS if end.any else AddressSet.of(end.cidr)
+        ranges = _ranges(EVERY_CIDR if end.any else end.cidr)
         singles = AddressSet.of(c for c in end.cidr if address_block(c).num_addresses == 1)
         blocks = (ranges - self.retired_addresses - self._addresses(barred)) | singles
         return Party(nodes, blocks, blocks | self._addresses(nodes))
@@ -240,6 +245,12 @@ def way_to(addresses: Iterable[str], port: int, name: str = "controller") -> Flo
     anyone -> 10.0.0.9 on 8443/tcp
     """
     return Flow(Hosts(any=True), Hosts(cidr=tuple(addresses)), (port,), name=name)
+
+
+def _ranges(cidrs: Sequence[str]) -> AddressSet:
+    """Leave link-local addresses out of a wider range, as any provider may be behind one."""
+    named = [cidr for cidr in cidrs if not AddressSet.of([cidr]) - LINK_LOCAL]
+    return (AddressSet.of(cidrs) - LINK_LOCAL) | AddressSet.of(named)
 
 
 def _hop(reason: str, step: Step, peers: AddressSet) -> Opening:
