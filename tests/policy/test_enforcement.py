@@ -346,6 +346,14 @@ def test_a_flow_from_all_providers_leaves_out_quarantined_and_retired_ones(lab, 
     lab.expect({call: call.host == "a2" for call in calls})
 
 
+def test_flows_with_outsiders_open_nothing_between_providers(few, enforce):
+    inward = {"from": "outsiders", "to": {"type": "b"}, "port": 8002}
+    outward = {"from": "providers", "to": "outsiders", "port": 8002}
+    enforce(few, planned(catalog=services(inward, outward)), ["b1"])
+    calls = both("stranger", "b1", 8002) + both("a2", "b1", 8002) + both("b1", "a2", 8002)
+    few.expect({call: call.host == "stranger" for call in calls})
+
+
 def test_an_extra_flow_holds_for_a_quarantined_host_too(few):
     nodes, catalog, plan = planned(network(a2={"quarantined": True}))
     inputs = netcordon.read_network(nodes), netcordon.read_services(catalog), plan

@@ -54,6 +54,7 @@ def test_an_invalid_plan_is_not_exported(tmp_path):
     [
         ({"format": "iptables"}, "'nftables' or 'kubernetes'"),
         ({"format": "kubernetes", "observe": True}, "only nftables can observe"),
+        ({"forget": "no"}, "forget"),
         ({"namespace": "shop"}, "only for kubernetes"),
         ({"format": "kubernetes", "namespace": "My Shop"}, "lower-case"),
         ({"format": "kubernetes", "dns_pods": "coredns"}, "NAMESPACE/KEY=VALUE"),

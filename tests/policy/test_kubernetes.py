@@ -142,6 +142,13 @@ def test_always_allowed_groups_leave_out_a_quarantined_caller(export):
     assert any("cannot express icmp" in warning for warning in result.warnings)
 
 
+def test_a_way_out_to_the_internet_opens_nothing_between_providers(export):
+    site = planned(catalog=services({"from": "providers", "to": "outsiders", "port": 8002}))
+    outward = {(node, far, 8002, "TCP") for node in PROVIDERS for far in ("client", "stranger")}
+    policies, result = export(site)
+    assert connectivity(policies) == intended(site[2]) | outward and not result.warnings
+
+
 def test_any_id_gets_a_valid_name_and_label_of_its_own(export):
     nodes = network()
     nodes["nodes"] += [{"id": name, "type": "x"} for name in HOSTILE]

@@ -18,7 +18,7 @@ def test_one_value_or_a_list_may_be_given_and_so_may_an_object():
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ({"from": "bastion"}, "from: give any, providers, or one of"),
+        ({"from": "bastion"}, "from: give any, providers, outsiders, or one of"),
         ({"source": "providers"}, "unknown key 'source'"),
         ({"to": {}}, "to: it picks no host"),
         ({"to": {"nodes": ["a"]}}, "did you mean 'node'"),

@@ -36,6 +36,7 @@ def export(
     the providers' pods, and `dns_pods` picks the cluster's DNS as `NAMESPACE/KEY=VALUE`.
     """
     observe = check_option("observe", observe, StrictBool)
+    forget = check_option("forget", forget, StrictBool)
     cluster = _cluster(check_option("format", format, Format), observe, namespace, dns_pods)
     network, catalog, plan = read_network(network), read_services(services), read_plan(plan)
     try:

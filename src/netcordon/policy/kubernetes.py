@@ -173,9 +173,9 @@ def _peers(rules: Rules, end: Hosts, party: Party) -> list[Manifest]:
         pods = [{"podSelector": _every_provider()}]
     else:
         pods = _pods(rules.providers_in(party))
-    outsiders = sorted(party.nodes - rules.providers.keys())
-    cidrs = [*(EVERY_CIDR if end.any else end.cidr)]
-    cidrs += [address for node in outsiders for address in rules.hosts[node].addresses]
+    untyped = sorted(party.nodes - rules.providers.keys())
+    cidrs = [*(EVERY_CIDR if end.any or end.outsiders else end.cidr)]
+    cidrs += [address for node in untyped for address in rules.hosts[node].addresses]
     return [*pods, *_ip_blocks(cidrs, party.addresses)]
 
 

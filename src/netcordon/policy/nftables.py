@@ -161,10 +161,10 @@ def _redirected(rules: Rules, inbound: list[Opening], names: _Names) -> Iterator
         yield f"{_IP[version]} daddr @providers_v{version} fib daddr type unicast accept"
     # One protocol and port a rule, or nft lists them in a form that it cannot read back.
     calls = [
-        replace(opening, protocols=(protocol,), ports=ports, local=None)
+        replace(opening, protocols=(protocol,), ports=opening.ports[n : n + 1], local=None)
         for opening in inbound
         for protocol in opening.protocols
-        for ports in [(port,) for port in opening.ports] or [()]
+        for n in range(len(opening.ports) or 1)
     ]
     yield from _allow(_IN, calls, _PORT_BEFORE_NAT, "accept", rules.cordon, names)
     yield from _deny_providers(_IN, rules.cordon)
@@ -261,7 +261,7 @@ def _block(heading: str, lines: Iterable[str]) -> list[str]:
 
 @lru_cache(256)  # The large sets are the same for every host.
 def _elements(addresses: AddressSet) -> dict[int, str]:
-    return {version: text for version in _IP if (text := ", ".join(addresses.ranges(version)))}
+    return {version: text for version in _IP if (text := ",".join(addresses.ranges(version)))}
 
 
 def _protocols(opening: Opening, version: int) -> str:

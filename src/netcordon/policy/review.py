@@ -4,11 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from netcordon.errors import InputError
-from netcordon.network.addresses import address_block, addresses_in, node_addresses
+from netcordon.network.addresses import EVERY_CIDR, address_block, addresses_in, node_addresses
 from netcordon.network.model import Network
 from netcordon.policy.listing import some
 from netcordon.policy.rules import Party, Permit, Rules
 from netcordon.segments.flows import PORTED_PROTOCOLS, Flow, Hosts, port_span
+from netcordon.segments.retirement import port_item
 from netcordon.validation import Id, suggest
 
 _SSH = 22
@@ -114,12 +115,14 @@ def _flow_doubts(rules: Rules, by_address: bool) -> Iterator[str]:
         if inside := _in_ranges(rules, flow.source, permit.sources):
             yield f"{where} also passes from the providers in its range: {some(inside)}"
         if inside := _in_ranges(rules, flow.target, permit.targets):
-            yield f"{where} also passes to the providers in its range: {some(inside)}"
+            hint = "; write outsiders instead" if {*flow.target.cidr} & {*EVERY_CIDR} else ""
+            yield f"{where} also passes to the providers in its range: {some(inside)}{hint}"
         if by_address and (apart := _out_of_reach(rules, permit)):
             yield f"{where} cannot reach {some(apart)}, as no caller has an address of their family"
         if not permit.sources.nodes and not permit.sources.addresses:
             yield f"{where} allows nothing, as all its sources are quarantined or retired"
-        if opened := [f"{n}/{kind}" for n, kind in rules.closed_ports if _has_port(flow, n, kind)]:
+        opened = [port_item(*port) for port in rules.closed_ports if _has_port(flow, *port)]
+        if opened and rules.providers_in(permit.targets):
             yield f"{where} passes whatever the plan says, on service ports: {some(opened)}"
         if not by_address and (lost := [p for p in flow.protocol if p not in PORTED_PROTOCOLS]):
             yield f"{where}: NetworkPolicy cannot express {some(lost)}, so that is left out"

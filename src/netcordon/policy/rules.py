@@ -25,7 +25,7 @@ class Party:
     blocks: AddressSet
     """What it picks by address."""
     addresses: AddressSet
-    """Both together."""
+    """Both together, and the outsiders if it picks them."""
 
 
 @dataclass(frozen=True)
@@ -213,7 +213,8 @@ class Rules:
         ranges = _ranges(EVERY_CIDR if end.any else end.cidr)
         singles = AddressSet.of(c for c in end.cidr if address_block(c).num_addresses == 1)
         blocks = (ranges - self.retired_addresses - self._addresses(barred)) | singles
-        return Party(nodes, blocks, blocks | self._addresses(nodes))
+        outsiders = _ranges(EVERY_CIDR) - self.cordon if end.outsiders else AddressSet()
+        return Party(nodes, blocks, blocks | self._addresses(nodes) | outsiders)
 
 
 def build_rules(

@@ -64,11 +64,11 @@ def _port(value: Any) -> Any:
 
 
 def _hosts(value: object) -> object:
-    if value in ("any", "providers"):
+    if value in ("any", "providers", "outsiders"):
         return {value: True}
     if not isinstance(value, dict | Hosts):
         raise ValueError(
-            "give any, providers, or one of {node: ID}, {type: TYPE} and {cidr: CIDR},"
+            "give any, providers, outsiders, or one of {node: ID}, {type: TYPE} and {cidr: CIDR},"
             f" not {reprlib.repr(value)}"
         )
     return value
@@ -90,6 +90,7 @@ class Hosts:
     cidr: Cidrs = ()
     providers: StrictBool = False
     any: StrictBool = False
+    outsiders: StrictBool = False
 
     def __post_init__(self) -> None:
         if not any(vars(self).values()):
@@ -97,7 +98,8 @@ class Hosts:
 
     def __str__(self) -> str:
         words = [*map(str, self.node), *(f"type {kind}" for kind in self.type), *self.cidr]
-        return "anyone" if self.any else ", ".join(["every provider"] * self.providers + words)
+        groups = ["every provider"] * self.providers + ["outsiders"] * self.outsiders
+        return "anyone" if self.any else ", ".join(groups + words)
 
 
 _End = Annotated[Hosts, BeforeValidator(_hosts)]
