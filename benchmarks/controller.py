@@ -2,8 +2,8 @@
 
     python -m benchmarks.controller [--parts decisions repair cut kills crowd disk] [--quick]
 
-`decisions` needs wrk. `cut` needs root, nft, ip and openssl, and `disk` needs root; both work in
-namespaces of their own. A trial whose guarantee fails ends the run with an AssertionError.
+It needs Linux. `decisions` needs wrk, `cut` needs root, nft, ip and openssl, and `disk` needs root;
+the last two work in namespaces of their own. A guarantee that fails ends the run with an error.
 """
 
 import argparse
@@ -131,7 +131,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     tables = {
         "decisions": (
             f"Decisions at 300 nodes over {CONNECTIONS} connections; medians of rounds",
-            ["Call", "A second", "p99, ms", "% of empty", "% of time in repair"],
+            ["Call", "A second", "p99, ms", "CPU a call, us", "% of empty", "% of time in repair"],
             partial(decisions, nodes=300, seconds=2 if quick else 5, rounds=1 if quick else 5),
         ),
         "repair": (

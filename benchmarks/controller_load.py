@@ -52,7 +52,7 @@ function request()
 end
 function done(summary, latency)
   local e = summary.errors
-  print(summary.requests * 1e6 / summary.duration, latency:percentile(99) / 1000,
+  print(summary.requests, summary.requests * 1e6 / summary.duration, latency:percentile(99) / 1000,
         e.connect + e.read + e.write + e.status + e.timeout)
 end
 """
@@ -61,14 +61,22 @@ end
 class Load(NamedTuple):
     rate: float
     p99: float
+    cpu: float
+    """The microseconds of the server's main thread for each call."""
 
 
-def _load(url: str, script: Path, seconds: int) -> Load:
-    command = ["wrk", "-t1", f"-c{CONNECTIONS}", f"-d{seconds}s", "-s", script]
-    output = subprocess.check_output([*command, f"{url}/access/v1/evaluation"], text=True)
-    rate, p99, errors = map(float, output.split()[-3:])
+def _load(server: Process, script: Path, seconds: int) -> Load:
+    def nanoseconds() -> int:
+        return int(Path(f"/proc/{server.process.pid}/schedstat").read_text().split()[0])
+
+    command, before = (
+        ["wrk", "-t1", f"-c{CONNECTIONS}", f"-d{seconds}s", "-s", script],
+        nanoseconds(),
+    )
+    output = subprocess.check_output([*command, f"{server.url}/access/v1/evaluation"], text=True)
+    calls, rate, p99, errors = map(float, output.split()[-4:])
     assert not errors, output
-    return Load(rate, p99)
+    return Load(rate, p99, (nanoseconds() - before) / calls / 1000)
 
 
 def distrust(client: httpx.Client, draw: random.Random, whole_node: bool) -> float:
@@ -123,7 +131,7 @@ def _decider(
     questions = [question(*pair[::way], min_trust=0.5) for pair in pairs for way in (1, -1)]
     bodies = ", ".join(f"[[{json.dumps(each)}]]" for each in questions)
     script.write_text(_WRK_SCRIPT % (bodies, client.headers["Authorization"]))
-    return lambda url=server.url: _load(url, script, seconds)
+    return lambda target=server: _load(target, script, seconds)
 
 
 def decisions(folder: Path, nodes: int, seconds: int, rounds: int) -> Iterator[list[object]]:
@@ -138,7 +146,7 @@ def decisions(folder: Path, nodes: int, seconds: int, rounds: int) -> Iterator[l
             decide = _decider(server, client, folder / "a.lua", seconds)
             decide_there = _decider(thorough, its_client, folder / "b.lua", seconds)
             measures = {
-                "Empty endpoint": lambda: (decide(empty.url), 0),
+                "Empty endpoint": lambda: (decide(empty), 0),
                 "Decisions": lambda: (decide(), 0),
                 f"Decisions, in long repairs (--effort {_LONG_EFFORT})": partial(
                     _while_repairing, its_client, decide_there
@@ -151,12 +159,13 @@ def decisions(folder: Path, nodes: int, seconds: int, rounds: int) -> Iterator[l
             turns = [[measure() for measure in measures.values()] for _ in range(rounds)]
     for position, name in enumerate(measures):
         loads, shares = zip(*(turn[position] for turn in turns), strict=True)
-        rate, p99 = map(median, zip(*loads, strict=True))
+        rate, p99, cpu = map(median, zip(*loads, strict=True))
         ratio = median(turn[position][0].rate / turn[0][0].rate for turn in turns)
         yield [
             name,
             f"{rate:,.0f}",
             f"{p99:.1f}",
+            f"{cpu:.0f}",
             f"{100 * ratio:.0f}",
             f"{100 * median(shares):.0f}",
         ]

@@ -62,6 +62,7 @@ def test_on_a_full_disk_a_revocation_is_an_error_yet_holds_and_is_stored_later(
         assert answer.status_code == 507 and "in force" in answer.text
         assert not is_open(api, "a1", "b1")
         assert api.get("/v1/status").json()["unsaved_changes"] == 1
+        assert api.request(method, path, json=body).status_code == 507
     with running(state) as api:
         assert not is_open(api, "a1", "b1")
 

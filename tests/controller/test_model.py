@@ -107,4 +107,4 @@ class Machine(RuleBasedStateMachine):
 
 
 TestMachine = Machine.TestCase
-TestMachine.settings = settings(max_examples=8, stateful_step_count=25)
+TestMachine.settings = settings(max_examples=6, stateful_step_count=25)

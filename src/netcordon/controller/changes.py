@@ -6,9 +6,9 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from netcordon.controller.batches import Document, Writes
 from netcordon.controller.errors import Conflict, Refused
 from netcordon.controller.site import Site, pair_key
-from netcordon.controller.store import Document, Writes
 from netcordon.controller.trust_records import new_pair, reported
 from netcordon.policy.inventory import read_hosts
 from netcordon.policy.reputation import Report, Scheme

@@ -8,11 +8,12 @@ from time import monotonic
 from netcordon.api.segments import maintain, segment
 from netcordon.controller import credentials, input_files
 from netcordon.controller.agent import write_private
+from netcordon.controller.batches import Batch, Cause, Document, Rows
 from netcordon.controller.engine import Applied, Edit, Engine, plan_edits, record_revision, unserved
 from netcordon.controller.site import Site
 from netcordon.controller.slice_desk import SliceDesk, Slices, slice_changes
 from netcordon.controller.snapshot import Snapshot, published
-from netcordon.controller.store import Batch, Cause, Document, Rows, Store
+from netcordon.controller.store import Store
 from netcordon.errors import InputError
 from netcordon.formats.plans import read_plan
 from netcordon.network.model import Network

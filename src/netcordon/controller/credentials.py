@@ -5,10 +5,10 @@ import secrets
 import time
 from typing import Literal, NamedTuple
 
+from netcordon.controller.batches import Document
 from netcordon.controller.changes import Change, patched
 from netcordon.controller.errors import Conflict, NotFound, Refused
 from netcordon.controller.site import Site
-from netcordon.controller.store import Document
 from netcordon.validation import Id
 
 Role = Literal["admin", "reader", "node", "proxy"]

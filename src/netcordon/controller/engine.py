@@ -6,12 +6,13 @@ from dataclasses import replace
 from threading import Lock
 from typing import NamedTuple
 
+from netcordon.controller.batches import Batch, Cause, Document
 from netcordon.controller.changes import Change
-from netcordon.controller.errors import NotStored
+from netcordon.controller.errors import NotFound, NotStored
 from netcordon.controller.repairer import Repairer
 from netcordon.controller.site import Site
 from netcordon.controller.snapshot import Snapshot, require_no_worse
-from netcordon.controller.store import Batch, Cause, Document, Store
+from netcordon.controller.store import Store
 from netcordon.segments.plans import Plan, edits_between
 
 CONTROLLER = Cause("controller")
@@ -47,7 +48,12 @@ class Engine:
             before = self.snapshot
             if (answer := self.store.earlier_answer(cause)) is not None:
                 return Applied(before, answer)
-            change, after = _foresee(before, edit)
+            try:
+                change, after = _foresee(before, edit)
+            except NotFound:  # To one who retries a removal, that would pass for a success.
+                if self.store.unsaved.items:
+                    self.store.commit(Batch())
+                raise
             batch, edits = _publication(before, after, [str(change)])
             answer = {"change": change.details, "revision": after.revision, "edits": edits}
             batch.items |= change.writes

@@ -8,8 +8,8 @@ from ipaddress import ip_address
 from threading import Lock
 from typing import NamedTuple
 
+from netcordon.controller.batches import Document
 from netcordon.controller.snapshot import Snapshot
-from netcordon.controller.store import Document
 from netcordon.errors import InputError
 from netcordon.network.build import build_network
 from netcordon.policy.inventory import Host, read_hosts

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from netcordon.controller import changes
+from netcordon.controller.batches import Document, Key, Rows, Writes
 from netcordon.controller.changes import Change, patched
 from netcordon.controller.site import Site, pair_key
-from netcordon.controller.store import Document, Key, Rows, Writes
 from netcordon.controller.trust_records import new_pair, with_prior
 from netcordon.formats.json_text import ascii_json
 from netcordon.network.model import Network

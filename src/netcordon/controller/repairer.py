@@ -1,7 +1,10 @@
 """A thread that runs one kind of repair, once for any number of changes."""
 
 import logging
+import os
+import sys
 from collections.abc import Callable
+from contextlib import suppress
 from math import inf
 from threading import Condition, Thread
 from time import monotonic
@@ -10,6 +13,7 @@ from netcordon.errors import InputError
 
 _PAUSE_SECONDS = 1.0
 _MOST_CAUSES = 20
+_NICENESS = 5
 
 _log = logging.getLogger(__name__)
 
@@ -67,6 +71,9 @@ class Repairer:
             return self._answered >= ticket and self.error is None
 
     def _work(self) -> None:
+        if sys.platform == "linux":  # There a thread has its own priority. Decisions come first.
+            with suppress(OSError):
+                os.nice(_NICENESS)
         while (ticket := self._next_ticket()) is not None:
             started, error = monotonic(), self._run()
             with self._changed:

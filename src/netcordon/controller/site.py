@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import TypeAdapter
 
+from netcordon.controller.batches import Document, Key, Rows, Writes
 from netcordon.controller.errors import NotFound
-from netcordon.controller.store import Document, Key, Rows, Writes
 from netcordon.network.addresses import node_addresses
 from netcordon.network.build import build_network
 from netcordon.network.model import Floats, Indices, Network

@@ -7,13 +7,13 @@ from typing import Any, Literal
 
 import numpy as np
 
+from netcordon.controller.batches import Batch, Cause, Document
 from netcordon.controller.changes import require_addressable
 from netcordon.controller.engine import CONTROLLER, Engine
 from netcordon.controller.errors import Conflict, NotFound, NotStored
 from netcordon.controller.repairer import Repairer
 from netcordon.controller.site import Site
 from netcordon.controller.snapshot import Snapshot
-from netcordon.controller.store import Batch, Cause, Document
 from netcordon.network.model import Network
 from netcordon.slices.placer import OnlinePlacer
 from netcordon.slices.requests import Placement, Request, build_request

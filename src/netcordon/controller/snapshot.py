@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from netcordon.controller.batches import Document
 from netcordon.controller.errors import Conflict
 from netcordon.controller.pruning import prune
 from netcordon.controller.site import Site
-from netcordon.controller.store import Document
 from netcordon.errors import InputError
 from netcordon.formats.plans import plan_document
 from netcordon.policy.decisions import Decider, planned_links

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from netcordon.controller.store import Document
+from netcordon.controller.batches import Document
 from netcordon.policy.reputation import Opinion, Report, Scheme
 from netcordon.validation import Id
 

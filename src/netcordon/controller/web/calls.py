@@ -6,10 +6,10 @@ from typing import Annotated
 from fastapi import Depends, Header, Query, Request
 from starlette.convertors import PathConvertor, register_url_convertor
 
+from netcordon.controller.batches import Cause, Retry
 from netcordon.controller.credentials import Caller
 from netcordon.controller.engine import Edit
 from netcordon.controller.errors import Forbidden, Refused
-from netcordon.controller.store import Cause, Retry
 from netcordon.controller.web.messages import Json
 from netcordon.controller.web.service import Lane, Service
 from netcordon.validation import suggest
