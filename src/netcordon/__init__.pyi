@@ -1,3 +1,4 @@
+from .api.export import export as export
 from .api.gym import SliceEnv as SliceEnv
 from .api.reports import write_report as write_report
 from .api.review import diff as diff
@@ -7,6 +8,7 @@ from .api.segments import segment as segment
 from .api.slices import Placer as Placer
 from .api.slices import place as place
 from .api.training import train_sirl as train_sirl
+from .api.trust import trust_from_ratings as trust_from_ratings
 from .errors import InputError as InputError
 from .errors import Violation as Violation
 from .experiments.comparison import compare as compare

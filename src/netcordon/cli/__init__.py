@@ -13,6 +13,8 @@ from netcordon.cli import (
     convert,
     demo,
     diff,
+    enforce,
+    export,
     generate,
     inspect,
     maintain,
@@ -20,7 +22,9 @@ from netcordon.cli import (
     report,
     reproduce,
     segment,
+    serve,
     train,
+    trust,
     verify,
 )
 from netcordon.errors import InputError, Violation
@@ -38,6 +42,10 @@ app.command()(place.place)
 app.command()(segment.segment)
 app.command()(maintain.maintain)
 app.command()(diff.diff)
+app.command()(export.export)
+app.command()(serve.serve)
+app.command()(enforce.enforce)
+app.command()(trust.trust)
 app.command()(report.report)
 app.command()(compare.compare)
 app.command()(inspect.inspect)
