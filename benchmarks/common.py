@@ -1,9 +1,11 @@
 """What the benchmarks share: Markdown tables, and timing a whole process."""
 
+import argparse
 import subprocess
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from os import environ
+from pathlib import Path
 from typing import NamedTuple
 
 # A child's peak memory starts from its parent's, so a bare interpreter stands between the two.
@@ -20,6 +22,17 @@ class Process(NamedTuple):
     seconds: float
     megabytes: float
     output: str
+
+
+def new_parser(description: str | None, parts: Sequence[str]) -> argparse.ArgumentParser:
+    """Return a parser of the data folder, `--parts` and `--quick`."""
+    parser = argparse.ArgumentParser(
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--quick", action="store_true", help="tiny sizes, to see that it runs")
+    return parser
 
 
 def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

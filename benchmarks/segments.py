@@ -5,7 +5,6 @@
 DATA holds services.json, networks named nNODES-CASE.json, and their utilities in best.json.
 """
 
-import argparse
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -16,7 +15,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import netcordon
-from benchmarks.common import print_table, time_process
+from benchmarks.common import new_parser, print_table, time_process
 from netcordon import Plan
 
 Row = list[object]
@@ -37,8 +36,8 @@ def verified(network: Any, services: Any, plan: Plan) -> Plan:
     return plan
 
 
-def design(network: Any, services: Any, solver: str = "search") -> Plan:
-    plan = netcordon.segment(network, services, solver=solver, partial=True)
+def design(network: Any, services: Any, solver: Any = "search", **options: Any) -> Plan:
+    plan = netcordon.segment(network, services, solver=solver, partial=True, **options)
     return verified(network, services, plan)
 
 
@@ -52,13 +51,18 @@ def describe(plans: Sequence[Plan], best: Sequence[float]) -> Row:
     return [len(shares), f"{fmean(shares):.2f}", f"{min(shares):.2f}", f"{slowest:.3f}"]
 
 
-def known_cases(data: Path, services: Data, most: float) -> Iterator[Row]:
+def best_known(data: Path, most: int) -> Iterator[tuple[int, list[Any], list[float]]]:
+    """Yield each size up to `most`, with its networks and their best known utilities."""
     sizes = defaultdict(dict)
     for name, known in read_json(data / "best.json").items():
         sizes[int(name[1:].partition("-")[0])][name] = known["utility"]
     for nodes in sorted(size for size in sizes if size <= most):
         networks = [netcordon.read_network(data / f"{name}.json") for name in sizes[nodes]]
-        best = list(sizes[nodes].values())
+        yield nodes, networks, list(sizes[nodes].values())
+
+
+def known_cases(data: Path, services: Data, most: int) -> Iterator[Row]:
+    for nodes, networks, best in best_known(data, most):
         row = [nodes, *describe([design(network, services) for network in networks], best)]
         for solver in ("exact", *_BASELINES):
             if solver == "exact" and nodes > _MOST_FOR_EXACT:
@@ -156,19 +160,21 @@ def maintenance(data: Path, services: Data, sizes: Sequence[int], losses: int) -
             yield [nodes, change, *times, share, *links]
 
 
-def main(arguments: list[str] | None = None) -> None:
-    names = ["cases", "fresh", "scale", "maintain"]
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--parts", nargs="+", choices=names, default=names)
-    parser.add_argument("--quick", action="store_true", help="tiny sizes, to see that it runs")
+def parse(
+    description: str | None, parts: list[str], arguments: list[str] | None
+) -> tuple[Path, Data, list[str], bool]:
+    """Return the data folder, its services, the parts to run, and whether to be quick."""
+    parser = new_parser(description, parts)
     given = parser.parse_args(arguments)
-    data, quick = given.data, given.quick
-    if not (data / "best.json").is_file():
-        parser.error(f"no best.json found in {data}")
-    services = read_json(data / "services.json")
+    if not (given.data / "best.json").is_file():
+        parser.error(f"no best.json found in {given.data}")
+    return given.data, read_json(given.data / "services.json"), given.parts, given.quick
+
+
+def main(arguments: list[str] | None = None) -> None:
+    data, services, parts, quick = parse(
+        __doc__, ["cases", "fresh", "scale", "maintain"], arguments
+    )
     counts = {9: 3, 12: 2} if quick else {9: 100, 12: 50, 30: 10, 100: 4, 300: 2, 1_000: 1}
     sizes, losses = ([30], 1) if quick else ([100, 300, 1_000], 3)
     figures = ["Cases", "Mean, %", "Least, %", "Most solve_seconds"]
@@ -196,7 +202,7 @@ def main(arguments: list[str] | None = None) -> None:
             maintenance(data, services, sizes, losses),
         ),
     }
-    for part in given.parts:
+    for part in parts:
         print_table(*tables[part])
 
 

@@ -6,7 +6,6 @@ DATA has one folder for each scenario, holding network.json and requests.jsonl. 
 other weights of `sirl-plus` to the first two parts.
 """
 
-import argparse
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
@@ -16,7 +15,7 @@ from typing import Any
 import numpy as np
 
 import netcordon
-from benchmarks.common import print_table
+from benchmarks.common import new_parser, print_table
 from benchmarks.slices import Row, Scenario, verify
 from netcordon import Draft, PlacementResult, Refusal
 from netcordon.experiments.intervals import interval
@@ -128,12 +127,9 @@ def _milliseconds(result: PlacementResult) -> str:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     parts = ["solvers", "unseen", "scale", "training", "guide"]
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
+    parser = new_parser(__doc__, parts)
     parser.add_argument("--models", nargs="+", type=Path, default=[])
     parser.add_argument("--unseen", type=int, default=24, help="how many scenarios to generate")
-    parser.add_argument("--quick", action="store_true", help="a smoke test, not a measurement")
     given = parser.parse_args(arguments)
     quick = given.quick
 

@@ -5,7 +5,6 @@
 DATA has one folder for each scenario, holding network.json and requests.jsonl.
 """
 
-import argparse
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -18,7 +17,7 @@ from typing import Any
 import numpy as np
 
 import netcordon
-from benchmarks.common import print_table, time_process
+from benchmarks.common import new_parser, print_table, time_process
 from netcordon import Network, Placement, PlacementResult, Request
 from netcordon.experiments.intervals import interval
 from netcordon.slices.requests import Workload
@@ -206,13 +205,8 @@ def gap(cases: int) -> Iterator[Row]:
 
 def main(arguments: list[str] | None = None) -> None:
     names = ["solvers", "seeds", "scale", "process", "gap"]
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--parts", nargs="+", choices=names, default=names)
+    parser = new_parser(__doc__, names)
     parser.add_argument("--scenarios", nargs="+", metavar="NAME", help="default: all in DATA")
-    parser.add_argument("--quick", action="store_true", help="tiny sizes, to see that it runs")
     given = parser.parse_args(arguments)
     quick, repeats = given.quick, 1 if given.quick else 3
     folders = [path.parent for path in sorted(given.data.glob("*/requests.jsonl"))]

@@ -7,6 +7,7 @@ from .api.segments import maintain as maintain
 from .api.segments import segment as segment
 from .api.slices import Placer as Placer
 from .api.slices import place as place
+from .api.training import train_legd as train_legd
 from .api.training import train_sirl as train_sirl
 from .api.trust import trust_from_ratings as trust_from_ratings
 from .errors import InputError as InputError
@@ -28,6 +29,7 @@ from .network.model import Network as Network
 from .network.trust_networks import trust_network as trust_network
 from .segments.changes import Change as Change
 from .segments.insight import Insight as Insight
+from .segments.legd.options import Filters as Filters
 from .segments.plans import Edit as Edit
 from .segments.plans import Plan as Plan
 from .segments.plans import Segment as Segment

@@ -1,16 +1,21 @@
 """Field types that the models share, and Pydantic's errors put in users' words."""
 
+import os
 import reprlib
 from collections.abc import Callable, Iterable
+from dataclasses import MISSING
 from difflib import get_close_matches
+from functools import cache, lru_cache
 from typing import Annotated, Any, TypeVar, get_type_hints
 from unicodedata import normalize
 
 import numpy as np
 from pydantic import (
+    BeforeValidator,
     ConfigDict,
     Field,
     StrictInt,
+    StrictStr,
     StringConstraints,
     TypeAdapter,
     ValidationError,
@@ -33,6 +38,9 @@ Positive = Annotated[float, Field(strict=True, allow_inf_nan=False, gt=0, le=MAX
 Share = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=0, le=1)]
 Count = Annotated[int, Field(strict=True, ge=0)]
 Effort = Annotated[float, Field(strict=True, allow_inf_nan=False, gt=0, le=1000)]
+PathText = Annotated[
+    StrictStr, BeforeValidator(lambda p: os.fspath(p) if isinstance(p, os.PathLike) else p)
+]
 
 # A misspelt limit must not be dropped silently, nor a hand-built object go unchecked.
 checked = with_config(ConfigDict(extra="forbid", revalidate_instances="always"))
@@ -76,13 +84,25 @@ def check_option(name: str, value: object, kind: Any) -> Any:
     >>> check_option("rate", 2, Positive)
     2.0
     """
-    return validate(TypeAdapter(dict[str, kind]), {name: plain_scalar(value)}, "bad option")[name]
+    return validate(_adapter(kind), {name: plain_scalar(value)}, "bad option")[name]
+
+
+@lru_cache(maxsize=256)
+def _adapter(kind: Any) -> TypeAdapter[dict[str, Any]]:
+    return TypeAdapter(dict[str, kind])
+
+
+@cache
+def _annotations(owner: type) -> dict[str, Any]:
+    return get_type_hints(owner, include_extras=True)
 
 
 def check_fields(options: Any) -> None:
     """Check each field of a frozen dataclass of options against its annotation, in place."""
-    for name, kind in get_type_hints(type(options), include_extras=True).items():
-        object.__setattr__(options, name, check_option(name, getattr(options, name), kind))
+    for name, kind in _annotations(options.__class__).items():
+        # A default needs no check, and building one takes longer than a small run.
+        if (value := getattr(options, name)) is not getattr(type(options), name, MISSING):
+            object.__setattr__(options, name, check_option(name, value, kind))
 
 
 def plain_scalar(value: Any) -> Any:
@@ -171,5 +191,10 @@ def _keys_at(adapter: TypeAdapter[Any], location: Location) -> list[str]:
 
     schema = resolve(root)
     for step in location:
-        schema = resolve(schema["items"] if isinstance(step, int) else schema["properties"][step])
+        if isinstance(step, int):
+            schema = resolve(schema["items"])
+        else:
+            schema = resolve(
+                schema.get("properties", {}).get(step) or schema["additionalProperties"]
+            )
     return list(schema["properties"])

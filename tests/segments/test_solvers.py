@@ -29,7 +29,7 @@ def solve(network, services, solver, **options):
 def test_every_solver_designs_and_maintains_valid_plans_repeatably(solver, seed):
     network, services = random_case(seed, nodes=7 if solver == "exact" else 12, services=3)
     assume(solver != "exact" or len(problem_of(network, services).senders) <= 20)
-    options = {"seed": seed, "effort": 0.002}
+    options = {"seed": seed, "effort": 0.002, "samples": 2, "tuning": 1}
     plan = solve(network, services, solver, **options)
     assert plan.segments == solve(network, services, solver, **options).segments
 

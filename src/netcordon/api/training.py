@@ -2,8 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import asdict
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Unpack
 
@@ -13,8 +14,16 @@ from netcordon.errors import InputError
 from netcordon.formats.files import PathLike, require_folder
 from netcordon.formats.networks import NetworkLike, read_network
 from netcordon.formats.requests import WorkloadLike, read_requests
+from netcordon.formats.services import ServicesLike, read_services
 from netcordon.learning.devices import find_device, using_threads
 from netcordon.learning.runs import Run, Trained
+from netcordon.network.model import Network
+from netcordon.segments.legd import curriculum
+from netcordon.segments.legd import model as legd_model
+from netcordon.segments.legd import settings as legd_settings
+from netcordon.segments.legd import training as legd_training
+from netcordon.segments.legd.lessons import Lesson, prepare_all
+from netcordon.segments.options import Options
 from netcordon.slices.sirl.curriculum import generate_scenarios
 from netcordon.slices.sirl.environments import Scenario
 from netcordon.slices.sirl.scorers import KIND
@@ -24,7 +33,7 @@ from netcordon.validation import Count, check_option
 
 Pairs = Iterable[tuple[NetworkLike, WorkloadLike]]
 
-_HELD_OUT = 32
+_HELD_OUT, _HELD_OUT_LESSONS = 32, 200
 
 
 def train_sirl(
@@ -46,11 +55,8 @@ def train_sirl(
     weights and a checkpoint, from which the same call resumes. `settings` are those of
     `netcordon.slices.sirl.settings.Settings`.
     """
-    chosen, hardware = Settings(**settings), find_device(device)
-    threads = check_option("threads", threads, Annotated[Count, Field(ge=1, le=1024)])
+    chosen, (folder, hardware, threads) = Settings(**settings), _workplace(out, device, threads)
     colocate = check_option("colocate", colocate, StrictBool)
-    if folder := None if out is None else Path(out):
-        require_folder(folder)
 
     def read(pairs: Pairs) -> list[Scenario]:
         return [Scenario(read_network(a), read_requests(b), colocate) for a, b in pairs]
@@ -68,16 +74,71 @@ def train_sirl(
         tests = generate(_HELD_OUT, True) if scenarios is None else lessons
     recipe = asdict(chosen) | {"colocate": colocate}
     if folder:
-        recipe |= {"scenarios": _digest(lessons), "held_out": _digest(tests)}
+        recipe |= {
+            name: _digest((each.network, each.workload.requests) for each in group)
+            for name, group in (("scenarios", lessons), ("held_out", tests))
+        }
     run = Run(folder, KIND, recipe)
     with using_threads(threads):
         return train(lessons, tests, chosen, run, hardware, progress, on_checkpoint)
 
 
-def _digest(scenarios: Sequence[Scenario]) -> str:
+def train_legd(
+    scenarios: Iterable[tuple[NetworkLike, ServicesLike]] | None = None,
+    out: PathLike | None = None,
+    *,
+    held_out: Iterable[tuple[NetworkLike, ServicesLike]] | None = None,
+    device: str = "auto",
+    threads: int = 1,
+    progress: Callable[[int, int], object] | None = None,
+    on_checkpoint: Callable[[dict[str, Any]], object] | None = None,
+    **settings: Unpack[legd_settings.LegdSettings],
+) -> Trained:
+    """Train a segment-drawing model on (network, services) pairs, or on generated ones.
+
+    `out` and `held_out` are as in `train_sirl`. `settings` are those of
+    `netcordon.segments.legd.settings.Settings`.
+    """
+    chosen = legd_settings.Settings(**settings)
+    folder, hardware, threads = _workplace(out, device, threads)
+    recipe, options = chosen.recipe, Options(chosen.seed, chosen.effort)
+
+    def lessons_from(name: str, pairs: Iterable[Any] | None, count: int) -> list[Lesson]:
+        if pairs is None:
+            recipe[name] = "generated"
+            made = curriculum.generate_scenarios(chosen.seed, is_held_out=name == "held_out")
+            return list(islice(prepare_all(made, options), count))
+        read = [(read_network(a), read_services(b).services) for a, b in pairs]
+        recipe[name] = _digest(read) if folder else None
+        return list(prepare_all((curriculum.Scenario(*each) for each in read), options))
+
+    if not (lessons := lessons_from("scenarios", scenarios, chosen.lessons)):
+        raise InputError(
+            "no scenario has a service that can be served, so there is nothing to train on; see"
+            " what `netcordon segment` says of them"
+        )
+    if held_out is None and scenarios is not None:
+        tests, recipe["held_out"] = lessons, recipe["scenarios"]
+    else:
+        tests = lessons_from("held_out", held_out, min(chosen.lessons, _HELD_OUT_LESSONS))
+    run = Run(folder, legd_model.KIND, recipe)
+    with using_threads(threads):
+        return legd_training.train(lessons, tests, chosen, run, hardware, progress, on_checkpoint)
+
+
+def _workplace(out: PathLike | None, device: str, threads: int) -> tuple[Path | None, Any, int]:
+    """Check where a training is to run, before any time is spent on it."""
+    hardware = find_device(device)
+    threads = check_option("threads", threads, Annotated[Count, Field(ge=1, le=1024)])
+    if folder := None if out is None else Path(out):
+        require_folder(folder)
+    return folder, hardware, threads
+
+
+def _digest(scenarios: Iterable[tuple[Network, object]]) -> str:
     """Identify scenarios by their content, so that their files may move."""
     digest = hashlib.sha256()
-    for network, workload, _ in scenarios:
+    for network, demand in scenarios:
         digest.update(json.dumps(network.to_document(), default=str).encode())
-        digest.update(repr(workload.requests).encode())
+        digest.update(repr(demand).encode())
     return digest.hexdigest()[:12]

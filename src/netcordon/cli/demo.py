@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from netcordon.cli.console import working
+from netcordon.cli.legd_options import describe_filters
 from netcordon.cli.options import Seed
 from netcordon.cli.place import describe
 from netcordon.cli.plan_summary import describe_changes, describe_plan
@@ -71,6 +72,18 @@ def _segment(out: Path, seed: int) -> None:
     netcordon.verify_segments(network, services, plan)
     netcordon.write_plan(plan, out / "plan.json")
     print(describe_plan(network, services, plan), end="\n\n")
+
+    with working("Segmenting with legd") as progress:
+        drawn = netcordon.segment(network, services, solver="legd", seed=seed, progress=progress)
+    netcordon.verify_segments(network, services, drawn)
+    netcordon.write_plan(drawn, out / "plan-legd.json")
+    print(
+        f"The diffusion model legd reaches a utility of {drawn.utility:.1f},"
+        f" {drawn.utility / plan.utility:.1%} of that, in {drawn.solve_seconds or 0:.3f} s",
+        *describe_filters(drawn.details),
+        sep="\n",
+        end="\n\n",
+    )
 
     ends = [node for link in plan.segments[0].links for node in link]
     busiest = max(ends, key=ends.count)

@@ -26,7 +26,7 @@ Report = Annotated[
 SegmentSolver = Annotated[
     str,
     Option(
-        help="search, exact, repair, or your own module:function. The baselines none, random,"
-        " greedy-resource and greedy-trust also take the suffix +repair."
+        help="search, exact, legd, legd-raw, repair, or your own module:function. The baselines"
+        " none, random, greedy-resource and greedy-trust also take the suffix +repair."
     ),
 ]

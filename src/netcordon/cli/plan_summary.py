@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from netcordon.cli.legd_options import describe_filters
 from netcordon.wording import count, rounded
 
 if TYPE_CHECKING:
@@ -33,6 +34,8 @@ def describe_plan(network: "Network", catalog: "Catalog", plan: "Plan") -> str:
         f"Served {total - len(plan.unserved)} of {count(total, 'service')} with {plan.solver},"
         f" in {plan.solve_seconds or 0:.3f} s"
     ]
+    if "filters" in plan.details:
+        lines += describe_filters(plan.details)
     for segment in plan.segments:
         service = services[str(segment.service)]
         lines += _segment_lines(service, segment)

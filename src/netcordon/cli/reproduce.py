@@ -1,12 +1,16 @@
 """`netcordon reproduce`: rerun a paper's experiments."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option, Typer
 
+from netcordon.cli import legd_options
 from netcordon.cli.compare import Cluster, Jobs, print_comparison
 from netcordon.cli.console import resumable, working
+from netcordon.cli.train import RunFolder
 
 app = Typer(help="Rerun a paper's experiments.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -15,14 +19,12 @@ Seeds = Annotated[
     int | None, Option(min=1, max=1000, metavar="N", help="Trainings of each model (default: 3).")
 ]
 
-_FINDINGS = "findings.md"
+_FINDINGS, _FIGURES = "findings.md", "figures.html"
 
 
 @app.command()
 def sirl(
-    out: Annotated[
-        Path, Option(metavar="DIR", help="The folder to write to and resume from.")
-    ] = Path("out/sirl"),
+    out: RunFolder = Path("out/sirl"),
     quick: Quick = False,
     seeds: Seeds = None,
     jobs: Jobs = None,
@@ -36,10 +38,7 @@ def sirl(
 
     size = reproduction.QUICK if quick else reproduction.Size()
     size = size._replace(seeds=seeds or size.seeds)
-    with (
-        resumable(f"Finished runs are kept in {out}"),
-        working("Training, then comparing") as progress,
-    ):
+    with _running(out) as progress:
         comparisons = reproduction.reproduce(
             out, size, jobs=jobs, cluster=cluster, progress=progress
         )
@@ -51,3 +50,46 @@ def sirl(
     print(f"{text}{LEGEND}")
     folders = " and ".join(str(out / mode) for mode in comparisons)
     print(f"Wrote {out / _FINDINGS}; each scenario's figures and plots are in {folders}")
+
+
+@app.command()
+def legd(
+    out: RunFolder = Path("out/legd"),
+    quick: Quick = False,
+    seeds: Annotated[
+        int | None, Option(min=1, max=200, metavar="N", help="Networks to train on (default: 8).")
+    ] = None,
+    llm_url: legd_options.LlmUrl = None,
+    llm_model: legd_options.LlmModel = None,
+    llm_timeout: legd_options.LlmTimeout = None,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+) -> None:
+    """Rerun LEGD's Fig. 6, 7, 9 and 11, and set the figures beside the paper's claims."""
+    from netcordon.experiments.legd import reproduction
+    from netcordon.experiments.legd.figures import write_figures
+    from netcordon.experiments.legd.findings import findings
+    from netcordon.experiments.tables import LEGEND
+    from netcordon.formats.files import write_files
+
+    agent = legd_options.legd_keywords(
+        llm_url=llm_url, llm_model=llm_model, llm_timeout=llm_timeout
+    )
+    size = reproduction.QUICK if quick else reproduction.Size()
+    size = size._replace(seeds=seeds or size.seeds)
+    with _running(out) as progress:
+        results = reproduction.reproduce(
+            out, size, agent, jobs=jobs, cluster=cluster, progress=progress
+        )
+    if results.comparison.failures:
+        print_comparison(results.comparison, out)
+    text = f"{findings(results)}\n{LEGEND}\n"
+    write_files({out / _FINDINGS: [text]})
+    write_figures(results, out / _FIGURES)
+    print(f"{text}Wrote {out / _FINDINGS} and {out / _FIGURES}")
+
+
+@contextmanager
+def _running(out: Path) -> Iterator[Callable[[int, int], None]]:
+    with resumable(f"Finished runs are kept in {out}"), working("Training, then comparing") as tell:
+        yield tell

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
+from netcordon.cli import legd_options as legd
 from netcordon.cli.console import working
 from netcordon.cli.network_source import NetworkSource, with_network
 from netcordon.cli.options import Effort, PlanOut, Report, Seed, SegmentSolver, ServicesArgument
@@ -22,6 +23,13 @@ def segment(
     partial: Annotated[
         bool, Option("--partial", help="Write the plan even if some service cannot be served.")
     ] = False,
+    model: legd.Model = None,
+    samples: legd.Samples = None,
+    polish: legd.Polish = None,
+    filters: legd.Filters = None,
+    llm_url: legd.LlmUrl = None,
+    llm_model: legd.LlmModel = None,
+    llm_timeout: legd.LlmTimeout = None,
     report: Report = None,
 ) -> None:
     """Plan a zero-trust segment for each service. Exit 3 if one cannot be served."""
@@ -29,7 +37,17 @@ def segment(
     from netcordon.formats.destinations import require_file, require_page
     from netcordon.formats.plans import plan_at
 
-    require_file(out, network.source, services)
+    keywords = legd.legd_keywords(
+        solver,
+        model=model,
+        samples=samples,
+        polish=polish,
+        filters=filters,
+        llm_url=llm_url,
+        llm_model=llm_model,
+        llm_timeout=llm_timeout,
+    )
+    require_file(out, network.source, services, *filter(None, [model]))
     if report:
         require_page(report, network.source, services, out)
     catalog, physical = netcordon.read_services(services), network.load()
@@ -44,6 +62,7 @@ def segment(
             partial=True,
             replaces=replaced,
             progress=progress,
+            **keywords,
         )
     if not partial:
         others = len(plan.unserved) < len(plan.segments)

@@ -9,7 +9,15 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, ConfigDict, Field, StrictStr, TypeAdapter, with_config
+from pydantic import (
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StrictBool,
+    StrictStr,
+    TypeAdapter,
+    with_config,
+)
 
 from netcordon.errors import InputError
 from netcordon.formats.files import PathLike, read_text
@@ -73,6 +81,8 @@ class Content:
     options: dict[StrictStr, Any] = field(default_factory=dict)
     parameters: dict[StrictStr, Annotated[tuple[Any, ...], _NotEmpty]] = field(default_factory=dict)
     metrics: Annotated[tuple[StrictStr, ...], _NotEmpty] | None = None
+    paper: StrictBool = False
+    """Judge segments by the LEGD paper's rules."""
 
 
 @dataclass(frozen=True)

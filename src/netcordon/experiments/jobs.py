@@ -1,8 +1,8 @@
 """What differs between comparing slice solvers and comparing segment solvers."""
 
-import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
+from functools import partial
 from typing import Any
 
 from netcordon.api.segments import segment
@@ -11,12 +11,18 @@ from netcordon.experiments.running.parcels import Parcel
 from netcordon.network.model import Network
 from netcordon.segments import options as segment_options
 from netcordon.segments import solvers as segment_solvers
+from netcordon.segments.planning import make_plan
+from netcordon.segments.plans import Plan
+from netcordon.segments.services import Catalog
 from netcordon.slices import options as slice_options
 from netcordon.slices import solvers as slice_solvers
 from netcordon.verify.segments import verify_segments
 from netcordon.verify.slices import verify_slices
 
 Metrics = dict[str, float]
+
+# The seed is the run's, paper mode is a job of its own, and the rest are for maintenance.
+_NOT_SETTABLE = ("seed", "paper", "change_cost", "zone", "tuning")
 
 
 @dataclass(frozen=True)
@@ -38,11 +44,8 @@ class Job:
 
     @property
     def option_names(self) -> list[str]:
-        """The options that `solve` takes, but for the seed, which is the run's."""
-        taken = inspect.signature(self.solve).parameters
-        takes_all = any(each.kind is each.VAR_KEYWORD for each in taken.values())
-        names = (each.name for each in fields(self.options) if takes_all or each.name in taken)
-        return [name for name in names if name != "seed"]
+        """The options that an experiment may set."""
+        return [each.name for each in fields(self.options) if each.name not in _NOT_SETTABLE]
 
 
 def _require_capacities(network: Network) -> None:
@@ -57,9 +60,13 @@ def _verify_placements(instance: Parcel, result: Any) -> Metrics:
     return metrics
 
 
-def _verify_plan(instance: Parcel, plan: Any) -> Metrics:
+def _segment_on_paper(network: Network, catalog: Catalog, *, solver: Any, **options: Any) -> Plan:
+    return make_plan(network, catalog, solver, segment_options.Options(paper=True, **options))
+
+
+def _verify_plan(instance: Parcel, plan: Any, paper: bool = False) -> Metrics:
     network, catalog = instance.open()
-    found = verify_segments(network, catalog, plan)
+    found = verify_segments(network, catalog, plan, paper=paper)
     return {
         "utility": float(sum(each["utility"] for each in found)),
         "served": sum(each["chains"] > 0 for each in found) / len(found),
@@ -95,3 +102,7 @@ JOBS = {
         fixed={"partial": True},  # A service with no valid segment scores zero, and is no failure.
     ),
 }
+PAPER_JOB = "segments in paper mode"
+JOBS[PAPER_JOB] = replace(
+    JOBS["segments"], solve=_segment_on_paper, verify=partial(_verify_plan, paper=True), fixed={}
+)

@@ -7,7 +7,7 @@ from typing import Any
 
 from netcordon.errors import InputError
 from netcordon.experiments.definition import Definition
-from netcordon.experiments.jobs import JOBS, Job
+from netcordon.experiments.jobs import JOBS, PAPER_JOB, Job
 from netcordon.experiments.recipes import Recipe, read_recipe, require_known
 from netcordon.experiments.running.digests import fingerprint
 from netcordon.network.model import Network
@@ -33,16 +33,19 @@ class Case:
 
 def find_job(definition: Definition) -> str:
     """Return the job that the scenarios are for."""
-    found = []
+    found, jobs = [], {name: job for name, job in JOBS.items() if name != PAPER_JOB}
     for position, scenario in enumerate(definition.content.scenarios):
-        own = [name for name, job in JOBS.items() if getattr(scenario, job.part) is not None]
+        own = [name for name, job in jobs.items() if getattr(scenario, job.part) is not None]
         with definition.at("scenarios", position):
             if len(own) != 1:
                 raise InputError("a scenario needs either 'requests' or 'services'; give one")
             found += own
             if own[0] != found[0]:
                 raise InputError(f"this is for {own[0]}, the first for {found[0]}; use two files")
-    return found[0]
+    if definition.content.paper and found[0] != "segments":
+        with definition.at("paper"):
+            raise InputError("paper mode is for segments, and these are slices; leave it out")
+    return PAPER_JOB if definition.content.paper else found[0]
 
 
 def read_cases(definition: Definition, job: Job, note: Callable[[str], object]) -> list[Case]:

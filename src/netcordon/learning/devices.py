@@ -26,6 +26,14 @@ def find_device(name: str) -> torch.device:
 
 
 @contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Seed PyTorch's global generator for the length of a block, and then put it back."""
+    with torch.random.fork_rng([]):
+        torch.default_generator.manual_seed(seed % 2**63)
+        yield
+
+
+@contextmanager
 def using_threads(count: int) -> Iterator[None]:
     """Set PyTorch's threads for the length of a block."""
     before = torch.get_num_threads()

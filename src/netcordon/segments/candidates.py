@@ -43,8 +43,11 @@ class Unservable(Exception):
     """A service has no chain at all. The message says why."""
 
 
-def find_candidates(providers: Providers, service: Service) -> Candidates:
-    """Return a service's candidates, or raise Unservable. It takes O(steps x trust pairs)."""
+def find_candidates(providers: Providers, service: Service, keep_slow: bool = False) -> Candidates:
+    """Return a service's candidates, or raise Unservable. It takes O(steps x trust pairs).
+
+    Where only the mean latency is limited, slow chains have a use: `keep_slow`.
+    """
     count = len(providers.network.ids)
     work = [_work(providers, service, position) for position in range(len(service.steps))]
     if len(work) == 1:
@@ -54,7 +57,7 @@ def find_candidates(providers: Providers, service: Service) -> Candidates:
         work.append(np.zeros(2 * count))
     else:
         hops = [_hop(providers, service, i, *ends) for i, ends in enumerate(pairwise(work))]
-    return Candidates(_on_quick_chains(service, hops, work), work)
+    return Candidates(_on_quick_chains(service, hops, work, keep_slow), work)
 
 
 def _name(service: Service, position: int) -> str:
@@ -116,7 +119,9 @@ def _hop(
     return Hop(pairs[:, 0], pairs[:, 1], shared, fixed, success)
 
 
-def _on_quick_chains(service: Service, hops: list[Hop], work: list[Floats]) -> list[Hop]:
+def _on_quick_chains(
+    service: Service, hops: list[Hop], work: list[Floats], keep_slow: bool
+) -> list[Hop]:
     earliest = [work[0]]
     for position, hop in enumerate(hops):
         arrival = np.full(len(work[0]), inf)
@@ -137,7 +142,7 @@ def _on_quick_chains(service: Service, hops: list[Hop], work: list[Floats]) -> l
     for position, hop in reversed(list(enumerate(hops))):
         onward = hop.shared + hop.fixed + remaining[hop.targets]
         through = earliest[position][hop.sources] + onward
-        is_quick = (through <= limit) & (through < inf)
+        is_quick = ((through <= limit) | keep_slow) & (through < inf)
         kept.append(Hop._make(np.asarray(column)[is_quick] for column in hop))
         remaining = np.full(len(remaining), inf)
         np.minimum.at(remaining, hop.sources, onward)

@@ -19,9 +19,10 @@ def edges_of(chains: Chains) -> Indices:
 def find_chain(problem: Problem, s: int, is_open: Flags, prices: Floats) -> Indices | None:
     """Return a cheap chain over open nodes, the quicker of equals, or None if none is found.
 
-    `prices` has one for each of the service's edges. Only a repeated type can hide a chain.
+    `prices` has one for each of the service's edges, infinite for those that may not be used. Only
+    a repeated type can hide a chain.
     """
-    for each in (prices, np.zeros(len(prices))) if prices.any() else (prices,):
+    for each in (prices, np.where(prices < inf, 0, inf)) if prices.any() else (prices,):
         if (chain := _Walk(problem, s, is_open, each).find()) is not None:
             return chain
     return None
@@ -44,7 +45,7 @@ class _Walk:
         self.state, self.first, self.prices = state, span.start, prices
         self.senders, self.receivers = problem.senders[span], problem.receivers[span]
         self.sources, targets = state.edges["source"][span], state.edges["target"][span]
-        is_usable = is_open[self.senders] & is_open[self.receivers]
+        is_usable = is_open[self.senders] & is_open[self.receivers] & (prices < inf)
         self.delays = np.where(is_usable, delays(problem, span), inf)
         self.limit = min(service["limit"] * SLACK, np.finfo(float).max)
         self.is_used = np.zeros(len(is_open), np.bool_)

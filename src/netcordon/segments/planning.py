@@ -2,7 +2,7 @@
 
 import reprlib
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cache
 from time import perf_counter
 
@@ -22,7 +22,7 @@ from netcordon.segments.problem import Problem
 from netcordon.segments.repair import trim
 from netcordon.segments.retirement import Clearing, Memory, remember
 from netcordon.segments.services import Catalog, Service, Step
-from netcordon.segments.solvers import SOLVERS, SolverLike
+from netcordon.segments.solvers import SOLVERS, Solver, SolverLike
 from netcordon.segments.solvers.exact import exact
 from netcordon.segments.solvers.search import improve
 
@@ -40,6 +40,8 @@ def make_plan(
     name, solve = find_solver(solver, SOLVERS)
     memory = remember(network, catalog, old.memory if old else Memory(), clear)
     _load_kernels()
+    if name.startswith("legd") and name in SOLVERS:
+        _load_own_kernels(solve)
     started = perf_counter()
     problem = Problem(network, catalog.services, options, progress)
     if old is not None:
@@ -50,13 +52,13 @@ def make_plan(
     segments = problem.segments()
     seconds = perf_counter() - started
 
-    settings = asdict(options)
     plan = Plan(
         segments,
         solver=name,
-        seed=settings.pop("seed"),
+        seed=options.seed,
         solve_seconds=seconds,
-        options={k: v for k, v in settings.items() if old is not None or k != "change_cost"},
+        options=options.recorded(old is not None),
+        details=problem.details,
         inputs=record_inputs(network=network, services=catalog, plan=old),
         memory=memory,
     )
@@ -78,12 +80,21 @@ def _adopt(problem: Problem, name: str, answer: ArrayLike) -> None:
 @cache
 def _load_kernels() -> None:
     """Run every kernel on a toy problem, so that compiling is not counted as solving."""
-    pair = {"source": 0, "target": 1, "bandwidth": 1, "trust": 1}
-    nodes = [{"id": node, "type": node, "cpu": 1} for node in (0, 1)]
-    network = build_network({"nodes": nodes, "edges": [pair], "trust": [pair]})
-    service = Service("toy", (Step(0, work=0, payload=0), Step(1, work=0)), max_latency=1)
-    problem = Problem(network, [service], Options(effort=1e-6))
+    problem = _toy_problem()
     links = trim(problem, exact(problem))
     improve(problem, links, problem.state.roles["is_allowed"])
     keep_what_pays(problem, links)
     try_groups(problem.state, links, links, 0, np.empty(0))
+
+
+@cache
+def _load_own_kernels(solve: Solver) -> None:
+    solve(_toy_problem())
+
+
+def _toy_problem() -> Problem:
+    pair = {"source": 0, "target": 1, "bandwidth": 1, "trust": 1}
+    nodes = [{"id": node, "type": node, "cpu": 1} for node in (0, 1)]
+    network = build_network({"nodes": nodes, "edges": [pair], "trust": [pair]})
+    service = Service("toy", (Step(0, work=0, payload=0), Step(1, work=0)), max_latency=1)
+    return Problem(network, [service], Options(effort=1e-6, samples=1))

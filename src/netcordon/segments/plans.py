@@ -64,6 +64,8 @@ class Plan:
     digest: str | None = field(default=None, repr=False, compare=False)
     memory: Memory = field(default_factory=Memory, repr=False)
     """The addresses and ports that it covers, and the retired ones that stay denied."""
+    details: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    """What the solver had to say. `legd` gives its filters, and who chose them."""
 
     @property
     def utility(self) -> float:

@@ -1,7 +1,8 @@
 """Every service's candidate links in one table, with the means to measure any choice of them."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -38,6 +39,7 @@ class Problem:
         senders, receivers: Each candidate's nodes, as positions in `network.ids`.
         service_of: Each candidate's position in `services`.
         reasons: Why a service, by position, cannot be served. A solver may add to it.
+        details: JSON data that a solver wants recorded in the plan.
         inheritance: In maintenance, what is left of the plan in force; otherwise None.
     """
 
@@ -48,13 +50,17 @@ class Problem:
         options: Options,
         progress: Callable[[int, int], object] | None = None,
     ) -> None:
+        if options.paper:
+            services = [replace(service, min_trust=0.0) for service in services]
         self.network, self.services, self.options = network, services, options
         self.progress = progress or (lambda done, total: None)
         self.rng = np.random.default_rng(options.seed)
         self.reasons: dict[int, str] = {}
+        self.details: dict[str, Any] = {}
         self.inheritance: Inheritance | None = None
         providers = Providers(network)
         self.state = new_state(providers, services, self._find_all(providers))
+        self.state.services["limits_mean"] = options.paper
         self.state.header["random"] = self.rng.integers(2**63)
         edges, roles = self.state.edges, self.state.roles
         self.senders: Indices = roles["node"][edges["source"]].astype(np.int64)
@@ -65,7 +71,7 @@ class Problem:
         found, count = {}, 0
         for position, service in enumerate(self.services):
             try:
-                found[position] = find_candidates(providers, service)
+                found[position] = find_candidates(providers, service, self.options.paper)
             except Unservable as why:
                 self.reasons[position] = str(why)
                 continue
@@ -97,7 +103,7 @@ class Problem:
         if not is_list or not ((edges >= 0) & (edges < len(self.senders))).all():
             raise ValueError(f"expected a list of whole numbers below {len(self.senders)}")
         utility.select(self.state, edges.astype(np.int64))
-        return np.where(self.state.totals["late"] > 0, -1.0, self._utilities())
+        return self._utilities()
 
     def _utilities(self) -> Floats:
         values = np.empty(len(self.services))

@@ -52,6 +52,12 @@ class Providers:
         return {kind: np.array(members) for kind, members in nodes.items()}
 
     @cached_property
+    def power(self) -> Floats:
+        """Each node's watts, or NaN if it gives no number."""
+        given = (attributes.get("power") for attributes in self.network.attributes)
+        return np.array([each if isinstance(each, int | float) else None for each in given], float)
+
+    @cached_property
     def best_trust(self) -> Floats:
         """Each node's highest trust with any other, or -1."""
         best = np.full(len(self.network.ids), -1.0)

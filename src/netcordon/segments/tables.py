@@ -44,7 +44,7 @@ def new_state(
                 edge_parts.append(edges[np.lexsort((hop.targets, hop.sources))])
         fanout = min(service.max_fanout or inf, 2**31 - 1)
         limits = (service.max_latency or inf, *service.alpha, service.weight)
-        table[s] = (*limits, len(service.steps), fanout, first_layer, len(layers) - 1, 0)
+        table[s] = (*limits, len(service.steps), fanout, first_layer, len(layers) - 1, 0, False)
 
     # Only the weights' ratios matter, and the kernels' tolerances suit a least weight of 1.
     table["weight"] /= max(table["weight"].min(), table["weight"].max() / 1e100)

@@ -1,16 +1,11 @@
 """The settings of a placement run."""
 
-import os
 from dataclasses import dataclass
 from typing import Annotated, Any, TypedDict
 
-from pydantic import BeforeValidator, Field, StrictBool, StrictStr
+from pydantic import Field, StrictBool
 
-from netcordon.validation import Amount, Count, Effort, Positive, check_fields
-
-
-def _as_text(path: object) -> object:
-    return os.fspath(path) if isinstance(path, os.PathLike) else path
+from netcordon.validation import Amount, Count, Effort, PathText, Positive, check_fields
 
 
 @dataclass(frozen=True)
@@ -28,7 +23,7 @@ class Options:
     """Let `search`, on a congested network, decline a slice that would crowd out several others."""
     time_limit: Positive | None = None
     """Seconds for one request. With a limit, results may depend on the machine's speed."""
-    model: Annotated[StrictStr | None, BeforeValidator(_as_text)] = None
+    model: PathText | None = None
     """A weights file for `sirl` or `sirl-plus`, in place of the shipped one."""
 
     def __post_init__(self) -> None:

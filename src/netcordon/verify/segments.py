@@ -23,12 +23,13 @@ _ROUNDING = 1e-9
 
 
 def verify_segments(
-    network: NetworkLike, services: ServicesLike, plan: PlanLike
+    network: NetworkLike, services: ServicesLike, plan: PlanLike, *, paper: bool = False
 ) -> list[dict[str, Any]]:
     """Return the measures of each segment of anyone's plan, or raise a Violation at a broken rule.
 
     Malformed input raises an InputError. Chains are counted and never listed, so time follows the
-    number of links, plus one shortest-path search for each sender on a wired network.
+    number of links, plus one shortest-path search for each sender on a wired network. With `paper`,
+    the rules are the LEGD paper's: no floor on trust, and a limit on the mean latency alone.
 
     >>> network = {
     ...     "nodes": [{"id": "a", "type": "proxy"}, {"id": "b", "type": "app"}],
@@ -48,7 +49,7 @@ def verify_segments(
     for segment in plan.segments:
         service = by_name[str(segment.service)]
         try:
-            measures = _measure(network, trust, service, segment)
+            measures = _measure(network, trust, service, segment, paper)
             _require_as_reported(segment, measures)
         except Violation as fault:
             raise Violation(f"{plan.source}: service {service.name!r}: {fault}") from None
@@ -96,9 +97,12 @@ def _require_as_reported(segment: Segment, measures: dict[str, Any]) -> None:
             raise Violation(f"the plan gives {name} as {told:.9g}, but it is {found:.9g}")
 
 
-def _measure(network: Network, trust: Trust, service: Service, segment: Segment) -> dict[str, Any]:
+def _measure(
+    network: Network, trust: Trust, service: Service, segment: Segment, paper: bool
+) -> dict[str, Any]:
     if segment.reason and not segment.nodes and not segment.links:
         return {"utility": 0, "chains": 0}
+    service = replace(service, min_trust=0) if paper else service
     chains = checked_chains(network, trust, service, segment)
     count, success = chains.count, _success(trust, service, chains)
     imbalance = math.fsum(
@@ -108,10 +112,11 @@ def _measure(network: Network, trust: Trust, service: Service, segment: Segment)
     speed, times = 0.0, {}
     if service.max_latency is not None:
         mean, worst, slowest = _latencies(network, service, chains)
-        if not worst <= service.max_latency * (1 + _ROUNDING):
+        path = " -> ".join(repr(network.ids[node]) for node in slowest)
+        limited, time = ("the mean chain", mean) if paper else (f"the chain {path}", worst)
+        if not time <= service.max_latency * (1 + _ROUNDING):
             raise Violation(
-                f"the chain {' -> '.join(repr(network.ids[node]) for node in slowest)} takes"
-                f" {worst:,.10g} ms, over max_latency {service.max_latency:,.10g}"
+                f"{limited} takes {time:,.10g} ms, over max_latency {service.max_latency:,.10g}"
             )
         times = {"latency": mean, "worst_latency": worst}
         if success > 0:

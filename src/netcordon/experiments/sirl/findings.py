@@ -5,6 +5,7 @@ from statistics import fmean
 
 import numpy as np
 
+from netcordon.experiments.claims import claim_rows
 from netcordon.experiments.intervals import Estimate, estimate, interval
 from netcordon.experiments.results import Comparison
 from netcordon.experiments.sirl.scenarios import SCENARIOS, make_network
@@ -12,27 +13,10 @@ from netcordon.experiments.tables import markdown
 from netcordon.network.model import Floats
 from netcordon.slices.sirl.models import EARLIER, MODELS
 
-_NEARLY = 0.95  # The paper gives its figures as "about" and "nearly".
-
 
 def findings(comparison: Comparison) -> str:
     """Return two Markdown tables: each model's means over the scenarios, and the claims."""
     return f"{markdown(_figures(comparison), 1)}\n{markdown(_claims(comparison), 1)}"
-
-
-def verdict(found: Estimate, claimed: float) -> str:
-    """Say whether a change reaches the claimed one, or at least has its sign.
-
-    >>> [verdict(Estimate(mean, 2.0), -8) for mean in (-11, -7, -3, -1)]
-    ['holds', 'within the interval', 'only the sign holds', 'does not hold']
-    """
-    size, half = found.mean * np.sign(claimed), found.half_width or 0
-    goal = _NEARLY * abs(claimed)
-    if size - half >= goal:
-        return "holds"
-    if size - half <= 0:
-        return "does not hold" if size + half < goal else "undecided"
-    return "within the interval" if size + half >= goal else "only the sign holds"
 
 
 def _by_seed(comparison: Comparison, solver: str, metric: str) -> Floats:
@@ -75,7 +59,7 @@ def _claims(comparison: Comparison) -> list[list[str]]:
 
     ten = list(EARLIER)
     smaller = Estimate(100 * (_bits("sirl") / fmean(map(_bits, ten)) - 1), None)
-    changes = {
+    changes: dict[str, tuple[int | None, Estimate]] = {
         "acceptance, against the ten's mean": (70, change("acceptance", mean, ten)),
         "acceptance, against their best": (19, change("acceptance", best, ten)),
         "mean damage, against their mean": (-8, change("mean_hosted", mean, ten)),
@@ -83,8 +67,4 @@ def _claims(comparison: Comparison) -> list[list[str]]:
         "worst damage, against their mean": (None, change("worst_hosted", mean, ten)),
         "acceptance, against raw features": (None, change("acceptance", mean, ["sirl-raw"])),
     }
-    rows = [["SIRL's", "paper, %", "here, %", "claim"]]
-    for name, (claimed, found) in changes.items():
-        paper, outcome = (f"{claimed:+}", verdict(found, claimed)) if claimed else ("", "")
-        rows.append([name, paper, "+" * (found.mean > 0) + found.format(1), outcome])
-    return rows
+    return claim_rows("SIRL's", changes)

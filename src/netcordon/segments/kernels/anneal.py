@@ -6,7 +6,7 @@ from netcordon.compiled import Records, inline, inner, kernel
 from netcordon.segments.kernels.moves import below, propose, relieve, uniform
 from netcordon.segments.kernels.selection import begin_move, take_back
 from netcordon.segments.kernels.state import State
-from netcordon.segments.kernels.utility import recount, settle, utility, value
+from netcordon.segments.kernels.utility import is_over, recount, settle, utility, value
 
 # A move that breaks the latency limit may shift this many edges before it is given up.
 _RELIEFS = 6
@@ -32,7 +32,7 @@ def outcome(state: State) -> tuple[float, bool]:
             return -inf, False
         total.value = value(state, s)
         gain += total.value - before.value
-        is_in_time &= total.late == 0
+        is_in_time &= not is_over(state, s)
     return gain, is_in_time
 
 

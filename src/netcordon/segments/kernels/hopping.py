@@ -4,7 +4,7 @@ A plan takes its shape while it is too hot for trust to matter. Single moves can
 provider's links once it is cold, since every way there loses chains first.
 """
 
-from math import inf, log
+from math import log
 
 from netcordon.compiled import Records, inline, kernel
 from netcordon.segments.kernels.anneal import accept, cool, link_worth, mark_best, outcome
@@ -72,8 +72,8 @@ def hop(state: State, pool: Records, nearby: Records, record: Records, steps: in
         drop_role(state, role)
         prune(state)
         settle(state)
-        gain, count = outcome(state)[0], gather(state, nearby)
-        if count == 0 or gain == -inf:
+        (gain, is_in_time), count = outcome(state), gather(state, nearby)
+        if count == 0 or not is_in_time:
             take_back(state)
             continue
         accept(state, gain)

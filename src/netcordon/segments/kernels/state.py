@@ -26,6 +26,7 @@ SERVICE = layout(
     first_layer=int32,
     last_layer=int32,
     logged=int64,  # The last move that saved its totals.
+    limits_mean=np.bool_,  # In paper mode, the limit is on the mean of the chains, not on each.
 )
 # Sums over a service's chains, and what follows from them.
 TOTAL = layout(

@@ -5,7 +5,7 @@ from math import inf
 from netcordon.compiled import Record, Records, inline, inner, kernel
 from netcordon.segments.kernels.selection import begin_move, edge_at, prune, take_back, toggle
 from netcordon.segments.kernels.state import NONE, SLACK, State
-from netcordon.segments.kernels.utility import is_late, recount, settle, slowest_sender
+from netcordon.segments.kernels.utility import is_late, is_over, recount, settle, slowest_sender
 
 # Weighing each drop is too slow for dense plans. They are first thinned, a share at a time,
 # wherever a role has many edges or a chain is far over the limit.
@@ -51,7 +51,8 @@ def thin(state: State, locked: Records, rest: Records, everywhere: bool) -> bool
         service, through = state.services[role.service], flow.worst + rest[r]
         is_busy = 2 * service.steps * flow.latency >= through * flow.load
         is_dense = role.ins + role.outs > _MANY_EDGES or through > _FAR_OVER * service.limit
-        if through > service.limit * SLACK and is_busy and (is_dense or everywhere):
+        is_slow = through > service.limit * SLACK and is_over(state, role.service)
+        if is_slow and is_busy and (is_dense or everywhere):
             for _ in range(1 + int(_SHARE * (role.ins + role.outs))):
                 e = weakest_edge(state, role, locked)
                 if e != NONE:

@@ -74,10 +74,20 @@ def arrival(state: State, edge: Record) -> float:
 
 
 @inline
+def is_over(state: State, s: int) -> bool:
+    """Return whether a service's segment breaks its latency limit."""
+    service, total = state.services[s], state.totals[s]
+    if total.late == 0:
+        return False
+    return bool(not service.limits_mean or total.latency > service.limit * SLACK * total.chains)
+
+
+@inline
 def is_late(state: State, r: int) -> bool:
-    """Return whether a role ends a chain that is over the limit."""
+    """Return whether a role ends a chain that is over the limit, in a segment that is too."""
     role = state.roles[r]
-    return bool(role.is_last and state.flows[r].worst > state.services[role.service].limit * SLACK)
+    is_slow = role.is_last and state.flows[r].worst > state.services[role.service].limit * SLACK
+    return bool(is_slow and is_over(state, role.service))
 
 
 @inline
@@ -189,8 +199,9 @@ def outranks(state: State, others: Records) -> bool:
 
 @kernel
 def utilities(state: State, out: Records) -> None:
+    """Give each service's utility, or -1 if it is over its limit."""
     for s in range(len(state.services)):
-        out[s] = utility(state.services[s], state.totals[s])
+        out[s] = -1.0 if is_over(state, s) else utility(state.services[s], state.totals[s])
 
 
 @kernel
@@ -204,6 +215,6 @@ def try_groups(state: State, edges: Records, starts: Records, s: int, out: Recor
         prune(state)
         settle(state)
         total = state.totals[s]
-        is_valid = total.links > 0 and total.late == 0
+        is_valid = total.links > 0 and not is_over(state, s)
         out[group] = utility(state.services[s], total) if is_valid else -1.0
         take_back(state)

@@ -16,6 +16,8 @@ _PARTITIONS = ("none", "random", "greedy-resource", "greedy-trust")
 SOLVERS = {
     "search": f"{__name__}.search:search",
     "exact": f"{__name__}.exact:exact",
+    "legd": "netcordon.segments.legd.solver:legd",
+    "legd-raw": "netcordon.segments.legd.solver:one_sample",
     "repair": f"{__name__}.baselines:repair",
     **{
         name + suffix: f"{__name__}.baselines:{name.replace('-', '_').upper()}.{method}"

@@ -9,6 +9,7 @@ import pymetis
 from netcordon.network.model import Floats, Indices, adjacency
 from netcordon.segments.kernels.utility import try_groups
 from netcordon.segments.problem import Problem
+from netcordon.segments.providers import Providers
 from netcordon.segments.repair import everything, select_and_repair, trim
 from netcordon.segments.serving import first_chains
 
@@ -91,9 +92,7 @@ def _by_trust(problem: Problem, count: int) -> Indices:
 
 def _by_resources(problem: Problem, count: int) -> Indices:
     """Keep together the pairs with the most computing and transmission power."""
-    network = problem.network
-    given = (attributes.get("power") for attributes in network.attributes)
-    power = np.array([value if isinstance(value, int | float) else 0 for value in given], float)
+    network, power = problem.network, Providers(problem.network).power
     resources = sum(_shares(np.nan_to_num(each)) for each in (network.cpu, power))
     return _metis(problem, count, np.asarray(resources)[network.trust_pairs].sum(axis=1))
 

@@ -33,10 +33,16 @@ def search(problem: Problem) -> Indices:
         return exact(problem)
     if problem.inheritance:
         return _mend(problem, problem.inheritance)
-    chains = first_chains(problem)
-    start = select_and_repair(problem, chains)
-    problem.state.roles["is_allowed"] = np.isin(problem.state.roles["service"], list(chains))
-    return improve(problem, start, problem.state.roles["is_allowed"])
+    return polish(problem, select_and_repair(problem, first_chains(problem)))
+
+
+def polish(problem: Problem, start: Indices) -> Indices:
+    """Search on from a valid plan, for the services that it serves."""
+    if problem.inheritance:
+        return _mend(problem, problem.inheritance._replace(start=start))
+    roles = problem.state.roles
+    roles["is_allowed"] = np.isin(roles["service"], problem.service_of[start])
+    return improve(problem, start, roles["is_allowed"])
 
 
 def improve(problem: Problem, start: Indices, focus: Flags, scale: float = 1.0) -> Indices:

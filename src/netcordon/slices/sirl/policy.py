@@ -5,6 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from netcordon.learning.devices import seeded
 from netcordon.slices.sirl.models import Model
 from netcordon.slices.sirl.topology import PATCH
 
@@ -75,6 +76,5 @@ class Policy(nn.Module):
 
 def new_policy(model: Model, seed: int) -> Policy:
     """Return an untrained policy, leaving PyTorch's global generator as it was."""
-    with torch.random.fork_rng([]):
-        torch.default_generator.manual_seed(seed % 2**63)
+    with seeded(seed):
         return Policy(model)

@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 import torch
 
-from netcordon.learning.checkpoints import arrays_of, pack, unpack
-from netcordon.learning.runs import Curve, Run, Trained
-from netcordon.learning.weights import Weights
+from netcordon.learning.checkpoints import Checkpoints
+from netcordon.learning.runs import Run, Trained
 from netcordon.slices.sirl.actor_critic import Learner
 from netcordon.slices.sirl.environments import Environments, Scenario
 from netcordon.slices.sirl.settings import Settings
@@ -36,22 +35,15 @@ def train(
     repeated = list(islice(cycle(scenarios), max(settings.environments, len(scenarios))))
     environments = Environments(repeated, learner.model, settings.seed)
     judges = Environments(held_out, learner.model, settings.seed) if held_out else None
-    best, curve = arrays_of(learner.policy), Curve()
-    if saved := run.resume():
-        best, curve = unpack(saved[0], learner.policy, learner.optimiser), saved[1]
 
-    def kept() -> Weights:
-        episodes = curve[_best_row(curve)]["episodes"]
-        return Weights(run.kind, best, asdict(settings) | {"kept_at_episode": episodes})
+    def describe(kept: dict[str, Any]) -> dict[str, Any]:
+        return asdict(settings) | {"kept_at_episode": kept["episodes"]}
+
+    saved = Checkpoints(run, learner.policy, learner.optimiser, describe, _merit, on_checkpoint)
+    curve = saved.curve
 
     def checkpoint(row: dict[str, Any]) -> None:
-        nonlocal best
-        curve.append(row | (learner.evaluate(judges) if judges else {}))
-        if _best_row(curve) == len(curve) - 1:
-            best = arrays_of(learner.policy)
-        run.save(pack(learner.policy, learner.optimiser, best), curve, kept())
-        if on_checkpoint:
-            on_checkpoint(curve[-1])
+        saved.add(row | (learner.evaluate(judges) if judges else {}))
 
     if not curve:
         checkpoint({"phase": "untrained", "episodes": 0, "steps": 0, "seconds": 0, "reward": None})
@@ -79,13 +71,9 @@ def train(
                 seconds += perf_counter() - started
                 row = {"phase": phase, "episodes": done, "steps": steps, "seconds": seconds}
                 checkpoint(row | {"reward": float(np.mean(rewards))})
-    run.save(pack(learner.policy, learner.optimiser, best), curve, kept())
-    return Trained(kept(), curve, _best_row(curve))
+    return saved.finish()
 
 
-def _best_row(curve: Curve) -> int:
-    """Return the row that did best on the held-out scenarios, the latest among equals."""
-    merits = [
-        row.get("acceptance", 0) - _DAMAGE_WEIGHT * row.get("worst_transit", 0) for row in curve
-    ]
-    return max(reversed(range(len(curve))), key=merits.__getitem__)
+def _merit(row: dict[str, Any]) -> float:
+    """Return how well a checkpoint did on the held-out scenarios."""
+    return float(row.get("acceptance", 0) - _DAMAGE_WEIGHT * row.get("worst_transit", 0))

@@ -1,0 +1,31 @@
+"""Setting a measured change beside the one that a paper claims."""
+
+import numpy as np
+
+from netcordon.experiments.intervals import Estimate
+
+_NEARLY = 0.95  # Papers give their figures as "about" and "nearly".
+
+
+def verdict(found: Estimate, claimed: float) -> str:
+    """Say whether a change reaches the claimed one, or at least has its sign.
+
+    >>> [verdict(Estimate(mean, 2.0), -8) for mean in (-11, -7, -3, -1)]
+    ['holds', 'within the interval', 'only the sign holds', 'does not hold']
+    """
+    size, half = found.mean * np.sign(claimed), found.half_width or 0
+    goal = _NEARLY * abs(claimed)
+    if size - half >= goal:
+        return "holds"
+    if size - half <= 0:
+        return "does not hold" if size + half < goal else "undecided"
+    return "within the interval" if size + half >= goal else "only the sign holds"
+
+
+def claim_rows(subject: str, changes: dict[str, tuple[int | None, Estimate]]) -> list[list[str]]:
+    """Return a table of claimed and measured changes, in per cent. Some may have no claim."""
+    rows = [[subject, "paper, %", "here, %", "claim"]]
+    for name, (claimed, found) in changes.items():
+        paper, outcome = (f"{claimed:+}", verdict(found, claimed)) if claimed else ("", "")
+        rows.append([name, paper, "+" * (found.mean > 0) + found.format(1), outcome])
+    return rows

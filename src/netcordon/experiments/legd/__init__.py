@@ -1,0 +1,1 @@
+"""The LEGD paper's experiments, in paper mode."""

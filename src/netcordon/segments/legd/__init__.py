@@ -1,0 +1,1 @@
+"""LEGD: segments drawn by a graph diffusion model (Liu et al., 2024)."""

@@ -1,0 +1,1 @@
+"""What the denoiser is told about a noisy plan, measured by the utility kernel."""
