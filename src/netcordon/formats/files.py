@@ -3,7 +3,10 @@
 import hashlib
 import os
 import secrets
+import shutil
+import stat
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from netcordon.errors import InputError
@@ -86,7 +89,7 @@ def write_files(contents: Mapping[Path, Iterable[str]], readable: bool = False) 
                 "x", encoding="utf-8", errors="backslashreplace", newline=""
             ) as file:
                 if target.exists():
-                    drafts[target].chmod(target.stat().st_mode)
+                    drafts[target].chmod(target.stat().st_mode | stat.S_IWUSR)
                 file.writelines(pieces)
                 file.flush()
                 if readable and drafts[target].stat().st_size > MAX_FILE_BYTES:
@@ -94,8 +97,11 @@ def write_files(contents: Mapping[Path, Iterable[str]], readable: bool = False) 
                         f"{path}: not written, as it would pass the limit of"
                         f" {MAX_FILE_BYTES >> 20} MB for reading it back; make it smaller"
                     )
-                os.fsync(file.fileno())
+        with ThreadPoolExecutor(32) as pool:  # Together, many files share one wait for the disk.
+            list(pool.map(_sync, drafts.values()))
         for target in list(drafts):
+            if target.exists():
+                shutil.copymode(target, drafts[target])
             drafts[target].replace(target)
             del drafts[target]
     except OSError as error:
@@ -104,3 +110,8 @@ def write_files(contents: Mapping[Path, Iterable[str]], readable: bool = False) 
         for draft in drafts.values():
             if draft.exists():
                 draft.unlink()
+
+
+def _sync(path: Path) -> None:
+    with path.open("ab") as file:
+        os.fsync(file.fileno())
