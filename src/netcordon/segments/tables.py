@@ -44,8 +44,10 @@ def new_state(
                 edge_parts.append(edges[np.lexsort((hop.targets, hop.sources))])
         fanout = min(service.max_fanout or inf, 2**31 - 1)
         limits = (service.max_latency or inf, *service.alpha, service.weight)
-        table[s] = (*limits, len(service.steps), fanout, first_layer, len(layers) - 1, 0, False)
+        table[s] = (*limits, len(service.steps), fanout, first_layer, len(layers) - 1, 0, False, 0)
 
+    # A longer chain hangs on more links, each of which carries more chains. The power is fitted.
+    table["leverage"] = (((table["steps"] - 1) / 2) ** 1.6).clip(1, 5)
     # Only the weights' ratios matter, and the kernels' tolerances suit a least weight of 1.
     table["weight"] /= max(table["weight"].min(), table["weight"].max() / 1e100)
     roles = np.concatenate(role_parts, dtype=layouts.ROLE)

@@ -18,7 +18,7 @@ def link_worth(state: State, s: int) -> float:
     """Return about how much one of a service's links adds to the objective."""
     service, total = state.services[s], state.totals[s]
     scale = utility(service, total) if state.header[0].is_maintaining else 1.0
-    return service.weight * scale / max(total.links, 1)
+    return service.weight * scale * service.leverage / max(total.links, 1)
 
 
 @inline

@@ -5,7 +5,14 @@ from math import inf
 import numpy as np
 
 from netcordon.compiled import Record, Records, inline, inner
-from netcordon.segments.kernels.selection import drop_role, edge_at, is_free_for, prune, toggle
+from netcordon.segments.kernels.selection import (
+    can_select,
+    drop_role,
+    edge_at,
+    is_free_for,
+    prune,
+    toggle,
+)
 from netcordon.segments.kernels.state import NONE, State
 from netcordon.segments.kernels.utility import is_late, slowest_sender
 
@@ -14,6 +21,7 @@ _DROP_ONLY = 0.05
 _ADD_ELSEWHERE = 0.2
 _REWIRE = 0.45
 _PASS_ON = 0.85
+_SETTLE_IN = 0.5
 _PARTNERS = 6
 _REHOUSINGS = 3
 
@@ -135,6 +143,38 @@ def rewire(state: State, e: int) -> None:
                 break
 
 
+@inline
+def link_to_used(state: State, role: Record, backward: bool, wanted: int) -> None:
+    """Give a role that many edges on one side, if enough of its partners there are in use."""
+    rows = state.incoming if backward else state.outgoing
+    first, end = (role.first_in, role.end_in) if backward else (role.first_out, role.end_out)
+    have = role.ins if backward else role.outs
+    for _ in range(2 * (wanted - have)):
+        if have >= min(wanted, end - first):
+            break
+        e = rows[first + have + below(state, end - first - have)]
+        partner = state.roles[state.edges[e].source if backward else state.edges[e].target]
+        if partner.ins + partner.outs > 0 and can_select(state, e):
+            toggle(state, e)
+            have += 1
+
+
+@inner
+def settle_in(state: State, r: int) -> None:
+    """Give a role that has just joined as many edges as another of its step has.
+
+    Where chains are many, a provider is worth taking from another service only with all of them.
+    """
+    role = state.roles[r]
+    layer = state.layers[role.layer]
+    for _ in range(3):
+        peer = state.roles[layer.first_role + below(state, layer.end_role - layer.first_role)]
+        link_to_used(state, role, True, peer.ins)
+        link_to_used(state, role, False, peer.outs)
+        if peer.ins + peer.outs > 2:
+            break
+
+
 @inner
 def rehouse(state: State) -> bool:
     """Give a new chain to a service that lost its last to another, which may oust one in turn."""
@@ -164,6 +204,10 @@ def propose(state: State, e: int) -> bool:
         return False
     if added == e and state.edges[e].is_selected:
         rewire(state, e)
+    if state.header[0].saved_totals > 1 and state.edges[added].is_selected:
+        for r in (state.edges[added].source, state.edges[added].target):
+            if state.roles[r].old_load == 0 and uniform(state) < _SETTLE_IN:
+                settle_in(state, r)
     prune(state)
     return state.header[0].saved_totals < 2 or rehouse(state)
 

@@ -27,6 +27,7 @@ SERVICE = layout(
     last_layer=int32,
     logged=int64,  # The last move that saved its totals.
     limits_mean=np.bool_,  # In paper mode, the limit is on the mean of the chains, not on each.
+    leverage=float64,  # What a link is worth, beside one in a chain of three steps.
 )
 # Sums over a service's chains, and what follows from them.
 TOTAL = layout(
