@@ -27,13 +27,17 @@ from .network.generate import topohub_network as topohub_network
 from .network.generate import waxman as waxman
 from .network.model import Network as Network
 from .network.trust_networks import trust_network as trust_network
+from .policy.exports import Export as Export
 from .segments.changes import Change as Change
+from .segments.flows import Flow as Flow
+from .segments.flows import Hosts as Hosts
 from .segments.insight import Insight as Insight
 from .segments.legd.options import Filters as Filters
 from .segments.plans import Edit as Edit
 from .segments.plans import Plan as Plan
 from .segments.plans import Segment as Segment
 from .segments.plans import Unserved as Unserved
+from .segments.retirement import Memory as Memory
 from .segments.samples import video_service as video_service
 from .segments.services import Catalog as Catalog
 from .segments.services import Service as Service

@@ -57,8 +57,8 @@ def test_the_zone_grows_along_the_plan_from_the_damage():
 def test_maintenance_tunes_the_model_and_adds_links_only_inside_the_zone():
     network = netcordon.trust_network(100, seed=4)
     old = netcordon.segment(network, VIDEO, effort=0.1)
-    lost = old.segments[0].steps[1][0]
-    network = replace(network, quarantined=np.array(network.ids) == lost)
+    lost = old.segments[0].steps[0][:3]
+    network = replace(network, quarantined=np.isin(network.ids, lost))
     new = netcordon.maintain(network, VIDEO, old, solver="legd", zone=0, tuning=2, change_cost=0.1)
     netcordon.verify_segments(network, VIDEO, new)
     assert len(new.details["tuning_rewards"]) == 2
@@ -67,6 +67,13 @@ def test_maintenance_tunes_the_model_and_adds_links_only_inside_the_zone():
     mended = netcordon.maintain(network, VIDEO, old, solver=lambda p: p.inheritance.start)
     damaged = {end for link in before - set(mended.segments[0].links) for end in link}
     assert new.utility > mended.utility and all(damaged & {*link} for link in after - before)
+
+
+def test_with_no_damage_any_change_that_pays_is_taken():
+    old = plan(segment("a1 | b1", ["a1 b1"]))
+    network = site({"a1 b1": 0.9, "a1 b2": 0.9})
+    new = netcordon.maintain(network, [service("ab")], old, solver="legd", tuning=0, change_cost=1)
+    assert len(new.segments[0].links) == 2
 
 
 def test_a_service_upgrade_extends_the_old_segment():

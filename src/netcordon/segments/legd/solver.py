@@ -58,6 +58,10 @@ def _draw(lesson: Lesson, choice: Choice) -> Indices:
 
 
 def _lesson(problem: Problem, samples: int) -> Lesson:
+    if problem.inheritance and not problem.inheritance.damaged.any():
+        # Trust may have shifted anywhere, or providers come, so the zone is everything.
+        everywhere = problem.state.roles["is_allowed"].copy()
+        problem.inheritance = problem.inheritance._replace(damaged=everywhere)
     lesson = lesson_of(problem, problem.options.zone)
     if (arcs := len(lesson.graph.edges)) * samples > MAX_ARCS:
         raise InputError(
