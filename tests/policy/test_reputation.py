@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from netcordon import InputError
 from netcordon.policy.reputation import DAY, Opinion, Report, Reputation, find_scheme
 
-YEAR = 365 * DAY
+YEAR, SCHEME = 365 * DAY, Reputation()
 times = st.floats(-100 * YEAR, 100 * YEAR)
 weights = st.floats(1e-9, 100)
 histories = st.lists(st.builds(Report, st.booleans(), weights, times), max_size=12)
@@ -24,7 +24,7 @@ def bad(time=0, weight=1):
 def after(*reports, prior=0.9):
     opinion = Opinion(prior, prior, {})
     for report in reports:
-        opinion = Reputation()(opinion, report)
+        opinion = SCHEME(opinion, report)
     return opinion.trust
 
 
