@@ -180,8 +180,16 @@ class Controller:
     def _maintain(self, site: Site, plan: Plan) -> Plan:
         if not site.catalog.services:
             return Plan(())
-        options = vars(self.settings.segments)
-        return maintain(site.network, site.catalog, plan, solver=self.settings.solver, **options)
+        options = self.settings.segments
+        return maintain(
+            site.network,
+            site.catalog,
+            plan,
+            solver=self.settings.solver,
+            seed=options.seed,
+            effort=options.effort,
+            change_cost=options.change_cost,
+        )
 
     def _new_placer(self, network: Network) -> OnlinePlacer:
         return OnlinePlacer(network, self.settings.slice_solver, self.settings.slices)
