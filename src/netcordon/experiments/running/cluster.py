@@ -100,7 +100,7 @@ def _connect(address: str) -> Any:
         import distributed
     except ImportError:
         raise InputError(
-            "--cluster needs Dask; install it with: pip install 'netcordon[cluster]'"
+            "--cluster needs Dask; install it with: pip install 'dask[distributed]'"
         ) from None
     # Given no address, Dask would start a cluster of its own.
     if not isinstance(address, str) or not address.strip():
