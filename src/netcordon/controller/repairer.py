@@ -13,7 +13,7 @@ from netcordon.errors import InputError
 
 _PAUSE_SECONDS = 1.0
 _MOST_CAUSES = 20
-_NICENESS = 5
+_NICENESS = 3  # Any more, and a repair takes too long where every core is busy.
 
 _log = logging.getLogger(__name__)
 
