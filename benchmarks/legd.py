@@ -31,11 +31,11 @@ from benchmarks.segments import (
     read_json,
     verified,
 )
-from netcordon.learning.checkpoints import arrays_of
 from netcordon.learning.devices import using_threads
-from netcordon.learning.weights import Weights, read_weights, write_bytes
+from netcordon.learning.weights import read_weights
 from netcordon.network.model import Indices
 from netcordon.segments.legd.curriculum import generate_scenarios
+from netcordon.segments.legd.guided import denoise_together
 from netcordon.segments.legd.lessons import lesson_of
 from netcordon.segments.legd.model import KIND, SHIPPED, new_model, read_model
 from netcordon.segments.options import Options
@@ -54,6 +54,13 @@ def independent_samples(problem: Problem) -> Indices:
     return max(plans, key=lambda plan: problem.select(plan).sum())
 
 
+def untrained(problem: Problem) -> Indices:
+    """Sampling with repair from random weights, with no falling back on `repair`."""
+    lesson, model = lesson_of(problem), new_model(read_weights(SHIPPED, KIND).about)
+    with using_threads(1):
+        return denoise_together(model, [lesson.graph] * 16, lesson.chains, problem.rng)
+
+
 def mean_share(networks: Sequence[Any], services: Data, best: Sequence[float], **how: Any) -> str:
     found = [design(network, services, **how).utility for network in networks]
     return f"{fmean(percentages(found, best)):.1f}"
@@ -67,13 +74,11 @@ def small(services: Data, count: int) -> Iterator[Row]:
         yield row + [mean_share(networks, services, best, solver=s) for s in ("legd-raw", "repair")]
 
 
-def known_cases(data: Path, services: Data, most: int, folder: Path) -> Iterator[Row]:
-    shape, untrained = read_weights(SHIPPED, KIND).about, folder / "untrained.safetensors"
-    write_bytes(Weights(KIND, arrays_of(new_model(shape).denoiser), shape).to_bytes(), untrained)
+def known_cases(data: Path, services: Data, most: int) -> Iterator[Row]:
     rivals = [
         {"solver": "legd", "polish": True},
         {"solver": independent_samples},
-        {"solver": "legd", "model": untrained},
+        {"solver": untrained},
         {"solver": "repair"},
     ]
     for nodes, networks, best in best_known(data, most):
@@ -181,7 +186,7 @@ def main(arguments: list[str] | None = None) -> None:
             "cases": (
                 "`legd` against best.json, then other ways' mean %",
                 ["Nodes", *figures, "With polish", "Independent samples", "Untrained", "repair"],
-                known_cases(data, services, most, Path(folder)),
+                known_cases(data, services, most),
             ),
             "kinds": (
                 "Other kinds of scenario, in % of `search`",

@@ -33,6 +33,7 @@ def test_the_output_names_the_filters_and_who_chose_them(cli, files, tmp_path, o
     ("options", "message"),
     [
         (["--polish"], "--polish is for the solver legd"),
+        (["--solver", "legd-raw", "--samples", 4], "--samples is for the solver legd"),
         (["--solver", "legd", "--filters", "trusts: 0.5"], "did you mean 'trust'"),
         (["--solver", "legd", "--samples", 0], "samples"),
     ],

@@ -2,13 +2,17 @@ import numpy as np
 import pytest
 import torch
 from safetensors.numpy import save
+from safetensors.torch import save as save_tensors
 
 from netcordon import InputError
 from netcordon.learning import weights
-from netcordon.learning.checkpoints import pack, unpack
+from netcordon.learning.adamw import AdamW
+from netcordon.learning.checkpoints import Checkpoints
 from netcordon.learning.devices import find_device
+from netcordon.learning.runs import CHECKPOINT, Run
 from netcordon.learning.weights import Weights, read_weights, write_bytes
 
+EIGHT_BITS = torch.ones(1).to(torch.float8_e4m3fn)
 GOOD = Weights("toy", {"w": np.arange(6.0).reshape(2, 3).T}, {"seed": 1})
 
 
@@ -26,6 +30,9 @@ def test_weights_come_back_as_written(tmp_path):
         (GOOD.to_bytes()[:-1], "not a weights file"),
         (save({"w": np.ones(1)}), "not a weights file"),
         (save({"w": np.ones(1)}, {"netcordon": "[]"}), "not a weights file"),
+        (save({}, {"netcordon": '{"format": Infinity}'}), "not a weights file"),
+        pytest.param(save({}, {"netcordon": "[" * 200_000}), "not a weights file", id="nested"),
+        (save_tensors({"w": EIGHT_BITS}, {"netcordon": "{}"}), "not a weights file"),
         (Weights("other", {}).to_bytes(), "of the kind 'other'"),
         (Weights("toy", {"w": np.array([np.nan])}).to_bytes(), "'w' holds NaN"),
     ],
@@ -45,19 +52,32 @@ def test_a_newer_format_is_refused(tmp_path, monkeypatch):
         read_weights(tmp_path / "file", "toy")
 
 
-def test_a_restored_optimiser_takes_the_same_next_step():
-    def step(module, optimiser):
-        optimiser.zero_grad()
+def test_a_restored_optimiser_steps_as_pytorchs_own_does(tmp_path):
+    def descend(module):
+        module.zero_grad()
         module(torch.ones(2)).square().sum().backward()
-        optimiser.step()
 
-    modules = torch.nn.Linear(2, 2), torch.nn.Linear(2, 2)
-    first, second = ((each, torch.optim.Adam(each.parameters(), 0.3)) for each in modules)
-    step(*first)
-    assert unpack(pack(*first, GOOD.arrays), *second).keys() == {"w"}
-    step(*first)
-    step(*second)
-    assert torch.equal(modules[0].weight, modules[1].weight)
+    def restore(module):
+        optimiser = AdamW(module.parameters(), (0.9, 0.98), 0.1)
+        return optimiser, Checkpoints(Run(tmp_path, "toy", {}), module, optimiser, dict, len)
+
+    first, second, usual = (torch.nn.Linear(2, 2) for _ in range(3))
+    usual.load_state_dict(first.state_dict())
+    theirs = torch.optim.AdamW(usual.parameters(), 0.3, (0.9, 0.98), weight_decay=0.1, fused=True)
+    for module in (first, second):
+        ours, saved = restore(module)
+        descend(module)
+        ours.step(0.3)
+        saved.add({})
+        descend(usual)
+        theirs.step()
+    assert torch.equal(second.weight, usual.weight)
+
+
+def test_a_checkpoint_without_its_recipe_is_refused(tmp_path):
+    write_bytes(Weights("toy checkpoint", {}, {"recipe": 1}).to_bytes(), tmp_path / CHECKPOINT)
+    with pytest.raises(InputError, match="is damaged"):
+        Run(tmp_path, "toy", {"seed": 0}).resume()
 
 
 def test_without_a_gpu_auto_is_the_cpu_and_cuda_is_an_error(monkeypatch):

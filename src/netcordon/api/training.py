@@ -55,7 +55,7 @@ def train_sirl(
     weights and a checkpoint, from which the same call resumes. `settings` are those of
     `netcordon.slices.sirl.settings.Settings`.
     """
-    chosen, (folder, hardware, threads) = Settings(**settings), _workplace(out, device, threads)
+    chosen, (folder, hardware, threads) = Settings(**settings), _check_place(out, device, threads)
     colocate = check_option("colocate", colocate, StrictBool)
 
     def read(pairs: Pairs) -> list[Scenario]:
@@ -100,33 +100,44 @@ def train_legd(
     `netcordon.segments.legd.settings.Settings`.
     """
     chosen = legd_settings.Settings(**settings)
-    folder, hardware, threads = _workplace(out, device, threads)
-    recipe, options = chosen.recipe, Options(chosen.seed, chosen.effort)
+    folder, hardware, threads = _check_place(out, device, threads)
 
-    def lessons_from(name: str, pairs: Iterable[Any] | None, count: int) -> list[Lesson]:
-        if pairs is None:
-            recipe[name] = "generated"
-            made = curriculum.generate_scenarios(chosen.seed, is_held_out=name == "held_out")
-            return list(islice(prepare_all(made, options), count))
-        read = [(read_network(a), read_services(b).services) for a, b in pairs]
-        recipe[name] = _digest(read) if folder else None
-        return list(prepare_all((curriculum.Scenario(*each) for each in read), options))
+    def read(pairs: Iterable[tuple[NetworkLike, ServicesLike]]) -> list[curriculum.Scenario]:
+        return [curriculum.Scenario(read_network(a), read_services(b).services) for a, b in pairs]
 
-    if not (lessons := lessons_from("scenarios", scenarios, chosen.lessons)):
+    given = None if scenarios is None else read(scenarios)
+    given_tests = given if held_out is None else read(held_out)
+    recipe = chosen.recipe
+    if folder:
+        recipe |= {
+            name: "generated" if group is None else _digest(each[:2] for each in group)
+            for name, group in (("scenarios", given), ("held_out", given_tests))
+        }
+    run = Run(folder, legd_model.KIND, recipe)
+    run.resume()  # Another run's folder is refused now, since lessons take long to prepare.
+
+    def prepare(group: list[curriculum.Scenario] | None, is_held_out: bool) -> list[Lesson]:
+        generated = min(chosen.lessons, _HELD_OUT_LESSONS) if is_held_out else chosen.lessons
+        count = generated if group is None else len(group)
+        source = curriculum.generate_scenarios(chosen.seed, is_held_out) if group is None else group
+        ready = []
+        for lesson in islice(prepare_all(source, Options(chosen.seed, chosen.effort)), count):
+            ready.append(lesson)
+            if progress:
+                progress(len(ready), count)
+        return ready
+
+    if not (lessons := prepare(given, is_held_out=False)):
         raise InputError(
             "no scenario has a service that can be served, so there is nothing to train on; see"
             " what `netcordon segment` says of them"
         )
-    if held_out is None and scenarios is not None:
-        tests, recipe["held_out"] = lessons, recipe["scenarios"]
-    else:
-        tests = lessons_from("held_out", held_out, min(chosen.lessons, _HELD_OUT_LESSONS))
-    run = Run(folder, legd_model.KIND, recipe)
+    tests = lessons if given and held_out is None else prepare(given_tests, is_held_out=True)
     with using_threads(threads):
         return legd_training.train(lessons, tests, chosen, run, hardware, progress, on_checkpoint)
 
 
-def _workplace(out: PathLike | None, device: str, threads: int) -> tuple[Path | None, Any, int]:
+def _check_place(out: PathLike | None, device: str, threads: int) -> tuple[Path | None, Any, int]:
     """Check where a training is to run, before any time is spent on it."""
     hardware = find_device(device)
     threads = check_option("threads", threads, Annotated[Count, Field(ge=1, le=1024)])

@@ -33,14 +33,17 @@ LlmTimeout = Annotated[
     float | None, Option(metavar="SECONDS", help="How long to wait for the LLM (default: 30).")
 ]
 
+_ONLY_WITH_REPAIR = ("samples", "polish", "tuning")
+
 
 def legd_keywords(solver: str = "legd", **options: Any) -> dict[str, Any]:
     """Return the options that were given, as the library takes them."""
     from netcordon.formats.yaml_text import parse_yaml
 
     given = {name: value for name, value in options.items() if value is not None}
-    if given and not solver.startswith("legd") and ":" not in solver:
-        option = next(iter(given)).replace("_", "-")
+    unused = [name for name in given if solver != "legd-raw" or name in _ONLY_WITH_REPAIR]
+    if unused and solver != "legd" and ":" not in solver:
+        option = unused[0].replace("_", "-")
         raise InputError(f"--{option} is for the solver legd, not {solver}; add --solver legd")
     if (text := given.get("filters")) is not None:
         inside = "" if text == "none" else text.strip().removeprefix("{").removesuffix("}")

@@ -81,8 +81,6 @@ def legd(
         results = reproduction.reproduce(
             out, size, agent, jobs=jobs, cluster=cluster, progress=progress
         )
-    if results.comparison.failures:
-        print_comparison(results.comparison, out)
     text = f"{findings(results)}\n{LEGEND}\n"
     write_files({out / _FINDINGS: [text]})
     write_figures(results, out / _FIGURES)

@@ -157,7 +157,7 @@ def _training(out: Path) -> Iterator[Callable[[int, int], None]]:
 
     if (out / CHECKPOINT).exists():
         note(f"Resuming from {out / CHECKPOINT}")
-    with resumable(f"The last checkpoint is kept in {out}"), working("Training") as progress:
+    with resumable(f"Any checkpoint so far is kept in {out}"), working("Training") as progress:
         yield progress
 
 

@@ -1,5 +1,7 @@
 """Setting a measured change beside the one that a paper claims."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from netcordon.experiments.intervals import Estimate
@@ -22,10 +24,16 @@ def verdict(found: Estimate, claimed: float) -> str:
     return "within the interval" if size + half >= goal else "only the sign holds"
 
 
-def claim_rows(subject: str, changes: dict[str, tuple[int | None, Estimate]]) -> list[list[str]]:
-    """Return a table of claimed and measured changes, in per cent. Some may have no claim."""
+def claim_rows(
+    subject: str, changes: Mapping[str, tuple[int | None, Estimate | None]]
+) -> list[list[str]]:
+    """Return a table of claimed and measured changes, in per cent.
+
+    Some may have no claim, and a change from nothing has no measure.
+    """
     rows = [[subject, "paper, %", "here, %", "claim"]]
     for name, (claimed, found) in changes.items():
-        paper, outcome = (f"{claimed:+}", verdict(found, claimed)) if claimed else ("", "")
-        rows.append([name, paper, "+" * (found.mean > 0) + found.format(1), outcome])
+        here = "+" * (found.mean > 0) + found.format(1) if found else ""
+        outcome = verdict(found, claimed) if found and claimed else "undecided"
+        rows.append([name, f"{claimed:+}", here, outcome] if claimed else [name, "", here, ""])
     return rows

@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 
+from netcordon.learning.adamw import AdamW
 from netcordon.learning.runs import Curve, Run, Trained
 from netcordon.learning.weights import Arrays, Weights
 
@@ -32,7 +33,7 @@ class Checkpoints:
         self,
         run: Run,
         module: torch.nn.Module,
-        optimiser: torch.optim.Optimizer,
+        optimiser: torch.optim.Optimizer | AdamW,
         describe: Callable[[Row], dict[str, Any]],
         merit: Callable[[Row], Any],
         announce: Callable[[Row], object] | None = None,

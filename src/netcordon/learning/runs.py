@@ -38,14 +38,16 @@ class Run:
         if self.folder is None or not (self.folder / CHECKPOINT).exists():
             return None
         found = read_weights(self.folder / CHECKPOINT, f"{self.kind} checkpoint")
-        earlier = found.about.get("recipe", {})
+        earlier, curve = found.about.get("recipe"), found.about.get("curve")
+        if not (isinstance(earlier, dict) and isinstance(curve, list)):
+            raise InputError(f"{self.folder / CHECKPOINT}: is damaged; choose another folder")
         for key, value in self.recipe.items():
             if earlier.get(key) != value:
                 raise InputError(
                     f"{self.folder}: holds a run with {key} {earlier.get(key)!r}, not {value!r};"
                     " give the same settings to resume it, or choose another folder"
                 )
-        return found.arrays, found.about["curve"]
+        return found.arrays, curve
 
     def save(self, arrays: Arrays, curve: Curve, best: Weights) -> None:
         """Write a checkpoint, and the best weights so far, which can be used at once."""

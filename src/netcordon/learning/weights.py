@@ -1,6 +1,7 @@
 """Weights on disk: safetensors, with a format version and a description. Never a pickle."""
 
 import json
+import reprlib
 import secrets
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,6 +16,8 @@ from netcordon.errors import InputError
 
 FORMAT = 1
 _KEY = "netcordon"
+# An array of a type that NumPy lacks is an AttributeError.
+_MALFORMED = (AttributeError, KeyError, OverflowError, RecursionError, TypeError, ValueError)
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -70,14 +73,15 @@ def read_weights(path: Path, kind: str) -> Weights:
             weights = Weights(header["kind"], arrays, dict(header["about"]))
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}; check the path") from None
-    except (SafetensorError, KeyError, TypeError, ValueError):
+    except (SafetensorError, *_MALFORMED):
         raise InputError(
             f"{path}: is not a weights file of netcordon's; give one that `netcordon train` wrote"
         ) from None
     if version > FORMAT:
         raise InputError(f"{path}: has format {version}, newer than {FORMAT}; upgrade netcordon")
     if weights.kind != kind:
-        raise InputError(f"{path}: is of the kind {weights.kind!r}; give one of the kind {kind!r}")
+        found = reprlib.repr(weights.kind)
+        raise InputError(f"{path}: is of the kind {found}; give one of the kind {kind!r}")
     for name, array in arrays.items():
         if not np.isfinite(array).all():
             raise InputError(f"{path}: the array {name!r} holds NaN or infinity; train it again")

@@ -6,7 +6,7 @@ from netcordon.segments.legd.agents import Trial, by_rules
 from netcordon.segments.legd.filters import Sieve
 from netcordon.segments.legd.options import Filters
 from tests.segments.legd.kit import VIDEO, lesson, links, untrained
-from tests.segments.sites import service, site
+from tests.segments.sites import plan, segment, service, site
 
 PAIRS = {"a1 b1": 0.9, "a1 b2": 0.6, "a2 b1": 0.3, "a1 a2": 0.9, "b1 z1": 0.9}
 SITE = site(PAIRS, b2={"cpu": 1}, a2={"power": 2})
@@ -48,25 +48,35 @@ def test_masked_links_are_in_no_sample_and_no_plan():
     whole = lesson(network)
     samples = untrained().sample(Sieve(whole, filters).draw(20, rng), rng)
     assert set() < links(whole.graph, np.concatenate(samples)) <= allowed
-    plan = netcordon.segment(network, VIDEO, solver="legd", samples=4, filters=filters)
-    assert set() < set(plan.segments[0].links) <= allowed
+    made = netcordon.segment(network, VIDEO, solver="legd", samples=4, filters=filters)
+    assert set() < set(made.segments[0].links) <= allowed
 
 
 def test_a_filter_that_would_leave_no_chain_is_dropped_and_reported():
-    plan = netcordon.segment(
+    made = netcordon.segment(
         SITE, [service("ab")], solver="legd", filters={"trust": 0.95, "cpu": 5}
     )
-    assert plan.segments[0].links == (("a1", "b1"),)
-    assert (plan.details["filters"]["trust"], plan.details["filters"]["cpu"]) == (0, 5)
-    assert plan.details["notes"] == ["the trust filter was dropped, since it would leave no chain"]
-    assert plan.details["chosen_by"] == "user"
+    assert made.segments[0].links == (("a1", "b1"),)
+    assert (made.details["filters"]["trust"], made.details["filters"]["cpu"]) == (0, 5)
+    assert made.details["notes"] == ["the trust filter was dropped, since it would leave no chain"]
+    assert made.details["chosen_by"] == "user"
 
 
 def test_a_filter_may_not_starve_one_of_two_services():
     network = site({"a1 b1": 0.9, "a2 b2": 0.6})
     services = [service("ab", "one"), service("ab", "two")]
-    plan = netcordon.segment(network, services, solver="legd", filters={"trust": 0.8})
-    assert not plan.unserved and "trust filter was dropped" in plan.details["notes"][0]
+    made = netcordon.segment(network, services, solver="legd", filters={"trust": 0.8})
+    assert not made.unserved and "trust filter was dropped" in made.details["notes"][0]
+
+
+def test_in_maintenance_filters_spare_old_links_but_not_a_chain_that_mending_adds():
+    old = plan(segment("a1 | b1", ["a1 b1"]))
+    for pairs, link in (({"a1 b1": 0.6}, ("a1", "b1")), ({"a1 b2": 0.6}, ("a2", "b3"))):
+        network, options = site(pairs | {"a2 b3": 0.9}), {"tuning": 0, "change_cost": 50}
+        new = netcordon.maintain(
+            network, [service("ab")], old, solver="legd", filters={"trust": 0.8}, **options
+        )
+        assert new.segments[0].links == (link,) and new.details["filters"]["trust"] == 0.8
 
 
 def test_the_rules_tighten_when_learning_stalls_and_go_back_if_that_does_harm():

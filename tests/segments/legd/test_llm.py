@@ -1,6 +1,7 @@
 """The LLM agent, against a mock of an OpenAI-compatible server."""
 
 import json
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Event, Thread
 
@@ -27,7 +28,8 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         while reply is None and not self.server.is_done.wait(0.02):  # A reply that never ends.
             self.wfile.write(b" ")
-        self.wfile.write((reply or "").encode())
+        with suppress(ConnectionError):  # The client leaves a long reply unread.
+            self.wfile.write((reply or "").encode())
 
     def log_message(self, *arguments):
         pass
@@ -91,6 +93,7 @@ def test_json_in_a_code_fence_is_read(server):
         ((200, '{"choices": []}'), "does not fit"),
         ((200, "<html>"), "does not fit"),
         ((200, completion('{"trust": 0.8}')), "did worse than the solver repair"),
+        ((200, completion("{}" + " " * 2_000_000)), "more than 1,000,000"),
         ((401, "{}"), "HTTP 401; set NETCORDON_LLM_KEY"),
         ((307, "{}"), "HTTP 307"),
         ((200, None), "did not answer within 0.3 s"),
@@ -121,6 +124,8 @@ def test_in_training_the_llm_revises_its_filters_from_the_rewards(server):
     [
         ({"llm_model": None}, "needs both"),
         ({"llm_url": "127.0.0.1"}, "such as http"),
+        ({"llm_url": "http://127.0.0.1/v1\n"}, "such as http"),
+        ({"llm_url": "http://127.0.0.1/" + "v" * 70_000}, "such as http"),
         ({"filters": {}}, "not both"),
     ],
 )
@@ -130,15 +135,22 @@ def test_an_unusable_agent_is_refused(server, options, message):
     assert not server.calls
 
 
-def test_a_password_in_the_address_is_refused_and_not_repeated(server):
-    with pytest.raises(netcordon.InputError, match="NETCORDON_LLM_KEY") as refusal:
-        solve(server, llm_url=server.url.replace("//", "//me:s3cret@"))
+@pytest.mark.parametrize("form", ["http://me:s3cret@{}", "http://127.0.0.1:s3cret/v1"])
+def test_a_password_in_the_address_is_refused_and_not_repeated(server, form):
+    with pytest.raises(netcordon.InputError, match="llm_url") as refusal:
+        solve(server, llm_url=form.format(server.url.removeprefix("http://")))
     assert "s3cret" not in str(refusal.value)
 
 
-def test_the_key_is_not_sent_in_the_clear(server, monkeypatch):
-    monkeypatch.setenv("NETCORDON_LLM_KEY", "s3cret")
-    monkeypatch.setattr("netcordon.segments.legd.llm._is_local", lambda url: False)
-    with pytest.raises(netcordon.InputError, match="in the clear"):
+def test_a_garbled_key_is_refused_and_not_repeated(server, monkeypatch):
+    monkeypatch.setenv("NETCORDON_LLM_KEY", "s3cret\u2019")
+    with pytest.raises(netcordon.InputError, match="set it again") as refusal:
         solve(server)
-    assert not server.calls
+    assert "s3cret" not in str(refusal.value)
+
+
+def test_a_key_in_the_clear_is_refused_before_training_starts(server, monkeypatch):
+    monkeypatch.setenv("NETCORDON_LLM_KEY", "s3cret")
+    monkeypatch.setattr("netcordon.segments.legd.options.is_local", lambda url: False)
+    with pytest.raises(netcordon.InputError, match="in the clear"):
+        netcordon.train_legd(llm_url=server.url, llm_model="tiny", progress=pytest.fail)

@@ -37,6 +37,21 @@ def test_polish_improves_on_a_small_batch():
     assert utility(network, "legd", samples=1, polish=True) > utility(network, "legd", samples=1)
 
 
+def test_a_plan_worse_than_that_of_repair_gives_way_to_it(monkeypatch):
+    monkeypatch.setattr(solver, "denoise_together", lambda model, graphs, chains, rng: chains[0])
+    network = netcordon.trust_network(30)
+    made = netcordon.segment(network, VIDEO, solver="legd")
+    assert made.utility == utility(network, "repair") and "repair beat" in made.details["notes"][0]
+    assert utility(network, "legd", filters={"trust": 0.8}) < made.utility
+
+
+def test_too_large_a_zone_is_drawn_without_tuning(monkeypatch):
+    monkeypatch.setattr(solver, "MOST_ARCS", 1)
+    network, old = site({"a1 b1": 0.9, "a1 b2": 0.9}), plan(segment("a1 | b1", ["a1 b1"]))
+    new = netcordon.maintain(network, [service("ab")], old, solver="legd", zone=10**12)
+    assert "not fine-tuned" in new.details["notes"][0] and "tuning_rewards" not in new.details
+
+
 def test_too_large_a_batch_is_refused(monkeypatch):
     monkeypatch.setattr(solver, "MAX_ARCS", 100)
     with pytest.raises(netcordon.InputError, match="take fewer samples"):
@@ -67,6 +82,13 @@ def test_maintenance_tunes_the_model_and_adds_links_only_inside_the_zone():
     mended = netcordon.maintain(network, VIDEO, old, solver=lambda p: p.inheritance.start)
     damaged = {end for link in before - set(mended.segments[0].links) for end in link}
     assert new.utility > mended.utility and all(damaged & {*link} for link in after - before)
+
+
+def test_tuning_needs_no_optimiser_that_would_import_pytorchs_compiler(monkeypatch):
+    monkeypatch.setattr("torch.optim.Optimizer.__init__", None)
+    network, old = site({"a1 b1": 0.9, "a1 b2": 0.9}), plan(segment("a1 | b1", ["a1 b1"]))
+    new = netcordon.maintain(network, [service("ab")], old, solver="legd", tuning=1, samples=1)
+    assert new.details["tuning_rewards"]
 
 
 def test_with_no_damage_any_change_that_pays_is_taken():

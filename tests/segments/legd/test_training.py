@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import netcordon
+from netcordon.segments.legd import learner, lessons
 from netcordon.segments.legd.rewards import reward
 from tests.segments.legd.kit import TINY, VIDEO, lesson
 from tests.segments.sites import service, site
@@ -37,11 +38,33 @@ def test_an_interrupted_run_resumes_to_the_same_weights_which_solve(tmp_path):
 
     with pytest.raises(KeyboardInterrupt):
         netcordon.train_legd(None, tmp_path, held_out=[], on_checkpoint=interrupt, **settings)
-    resumed = netcordon.train_legd(None, tmp_path, held_out=[], **settings)
+    resumed = netcordon.train_legd(None, tmp_path, held_out=[], llm_timeout=60, **settings)
     assert resumed.weights.to_bytes() == whole.weights.to_bytes()
     assert netcordon.segment(*SCENARIOS[0], solver="legd", model=tmp_path / "weights.safetensors")
     with pytest.raises(netcordon.InputError, match="holds a run with seed 0"):
-        netcordon.train_legd(None, tmp_path, held_out=[], seed=1, **settings)
+        netcordon.train_legd(None, tmp_path, held_out=[], seed=1, progress=pytest.fail, **settings)
+
+
+def test_an_update_takes_fewer_copies_of_a_large_network(monkeypatch):
+    batches, make = [], learner.Batch
+    monkeypatch.setattr(
+        learner, "Batch", lambda *given: batches.append(make(*given)) or batches[-1]
+    )
+    large = [(netcordon.trust_network(200), VIDEO)]
+    netcordon.train_legd(large, held_out=[], imitation=0, epochs=1, effort=1e-4, **TINY)
+    assert [2500 < batch.sizes.sum() <= 5000 for batch in batches] == [True, True]
+
+
+def test_too_large_a_network_is_refused(monkeypatch):
+    monkeypatch.setattr(lessons, "MOST_ARCS", 3)
+    with pytest.raises(netcordon.InputError, match="train on a part of it"):
+        netcordon.train_legd(SCENARIOS)
+
+
+def test_preparing_lessons_shows_progress():
+    told, brief = [], {"method": "plain", "lessons": 2, "epochs": 0, "held_out": []}
+    netcordon.train_legd(progress=lambda *count: told.append(count), **brief)
+    assert told == [(1, 2), (2, 2)]
 
 
 def test_there_must_be_something_to_learn():

@@ -1,6 +1,8 @@
 """The figures of a reproduction, and the paper's claims beside them."""
 
 from collections import Counter
+from collections.abc import Sequence
+from math import inf
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -8,7 +10,14 @@ import numpy as np
 
 from netcordon.experiments.claims import claim_rows
 from netcordon.experiments.intervals import Estimate, estimate, interval
-from netcordon.experiments.legd.reproduction import DRL, LEGD, PARTITIONS, UNFILTERED, Results
+from netcordon.experiments.legd.reproduction import (
+    DRL,
+    LEGD,
+    PARTITIONS,
+    REPAIRED,
+    UNFILTERED,
+    Results,
+)
 from netcordon.experiments.tables import markdown
 from netcordon.network.model import Floats
 
@@ -21,7 +30,7 @@ class Recovery(NamedTuple):
     share: float
     """Of the retrained model's utility, that the fine-tuned one reaches."""
     tuned: float
-    """Until each had 95% of that utility. Fine-tuning that never does counts in full."""
+    """Until each had 95% of that utility. If fine-tuning never does, retraining follows it."""
     retrained: float
     retraining: float
     """The whole of it."""
@@ -43,10 +52,21 @@ def recovery(adaptation: dict[str, Any]) -> Recovery:
     goal = retrained[:, 2].max()
 
     def outage(curve: Floats) -> float:
-        return float(curve[curve[:, 2] >= REGAINED * goal, 1].min(initial=curve[-1, 1]))
+        return float(curve[curve[:, 2] >= REGAINED * goal, 1].min(initial=inf))
 
-    share = tuned[:, 2].max() / goal if goal else 1.0
-    return Recovery(share, outage(tuned), outage(retrained), retrained[-1, 1])
+    share, anew = tuned[:, 2].max() / goal if goal else 1.0, outage(retrained)
+    return Recovery(share, min(outage(tuned), tuned[-1, 1] + anew), anew, retrained[-1, 1])
+
+
+def gain(ours: Floats, theirs: Floats) -> Estimate | None:
+    """Return the per cent by which paired means differ, or None if theirs is nothing.
+
+    Some networks score nothing, so this is a ratio of means, with the delta method's interval.
+    """
+    if not (base := theirs.mean()):
+        return None
+    ratio = ours.mean() / base
+    return estimate((100 * (ratio - 1 + (ours - ratio * theirs) / base)).tolist())
 
 
 def by_network(results: Results, solver: str) -> Floats:
@@ -59,10 +79,8 @@ def by_network(results: Results, solver: str) -> Floats:
 
 
 def _methods(results: Results) -> list[list[str]]:
-    rows, optimum = (
-        [["method", "reward", "% of the optimum", "training, s"]],
-        by_network(results, "exact"),
-    )
+    rows = [["method", "reward", "% of the optimum", "training, s"]]
+    optimum = by_network(results, "exact")
     for solver in dict.fromkeys(row["solver"] for row in results.comparison.rows):
         found, fits = by_network(results, solver), results.fits.get(solver)
         seconds = f"{fmean(each['curve'][-1][1] for each in fits):.1f}" if fits else ""
@@ -82,20 +100,19 @@ def _maintenance(results: Results) -> list[list[str]]:
 
 
 def _claims(results: Results) -> list[list[str]]:
-    def gain(ours: Floats, theirs: Floats) -> Estimate:
-        """Return the per cent by which the means differ. Some networks score nothing at all."""
-        return estimate((100 * (ours - theirs) / (theirs.mean() or 1)).tolist())
-
-    def over(*solvers: str) -> Estimate:
+    def over(*solvers: str) -> Estimate | None:
         theirs = np.mean([by_network(results, solver) for solver in solvers], 0)
         return gain(by_network(results, LEGD), theirs)
 
-    strongest = max(PARTITIONS, key=lambda name: by_network(results, name).mean())
-    changes: dict[str, tuple[int | None, Estimate]] = {
+    def best(solvers: Sequence[str]) -> str:
+        return max(solvers, key=lambda name: by_network(results, name).mean())
+
+    changes: dict[str, tuple[int | None, Estimate | None]] = {
         "reward, against the five baselines' mean": (90, over(*PARTITIONS, DRL)),
-        "reward, against the best partition": (90, over(strongest)),
+        "reward, against the best partition": (90, over(best(PARTITIONS))),
         "reward, against the plain policy gradient": (90, over(DRL)),
         "reward, against itself with no filters": (40, over(UNFILTERED)),
+        "reward, against the best partition after repair": (None, over(best(REPAIRED))),
         "reward, against repair": (None, over("repair")),
     }
     for change, adaptations in results.adaptations.items():

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from netcordon.errors import Violation
 from netcordon.experiments.comparison import compare
 from netcordon.experiments.legd import cases
-from netcordon.experiments.outputs import RUNS
+from netcordon.experiments.outputs import FAILURES, RUNS
 from netcordon.experiments.results import Comparison
 from netcordon.experiments.running.tasks import Task, run_tasks
 from netcordon.formats.files import PathLike, require_folder
@@ -17,6 +17,7 @@ from netcordon.segments.legd.options import AgentOptions
 
 LEGD, UNFILTERED, DRL = "LEGD", "LEGD, no filters", "plain policy gradient"
 PARTITIONS = ("none", "random", "greedy-resource", "greedy-trust")
+REPAIRED = tuple(f"{name}+repair" for name in PARTITIONS)
 YARDSTICKS = ("repair", "search", "exact")
 
 _RATE = 0.002
@@ -108,15 +109,16 @@ def reproduce(
         }
         for seed in seeds
     ]
-    baselines = [name + suffix for name in PARTITIONS for suffix in ("", "+repair")]
     experiment = {
         "name": "LEGD, paper mode",
         "paper": True,
         "scenarios": scenarios,
-        "solvers": [*solvers, *baselines, *YARDSTICKS],
+        "solvers": [*solvers, *PARTITIONS, *REPAIRED, *YARDSTICKS],
         "seeds": size.samples,
     }
     comparison = compare(experiment, out, jobs=jobs, cluster=cluster, progress=progress)
+    if comparison.failures:  # Means over the rest would not be of the same networks.
+        raise Violation(f"some of the comparison's runs failed; see {out / FAILURES}")
     fits, adaptations = ({name: found[name] for name in each} for each in (variants, cases.CHANGES))
     return Results(comparison, fits, adaptations)
 

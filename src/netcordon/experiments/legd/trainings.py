@@ -12,12 +12,13 @@ from netcordon.learning.devices import using_threads
 from netcordon.learning.runs import Run, Trained
 from netcordon.network.trust_networks import trust_network
 from netcordon.segments.legd.agents import choose_filters
+from netcordon.segments.legd.evaluation import evaluate
 from netcordon.segments.legd.filters import Sieve
 from netcordon.segments.legd.lessons import lesson_of
 from netcordon.segments.legd.model import CPU, KIND, model_from
 from netcordon.segments.legd.rewards import reward
 from netcordon.segments.legd.settings import Settings
-from netcordon.segments.legd.training import evaluate, train
+from netcordon.segments.legd.training import train
 from netcordon.segments.legd.tuning import fine_tune
 from netcordon.segments.maintenance import inherit
 from netcordon.segments.plans import Plan

@@ -6,7 +6,7 @@ from math import inf
 
 import numpy as np
 
-from netcordon.network.model import Flags, Floats
+from netcordon.network.model import Flags, Floats, Indices
 from netcordon.segments.chains import edges_of, find_chain
 from netcordon.segments.kernels.state import NONE
 from netcordon.segments.legd.graphs import Graph
@@ -14,6 +14,7 @@ from netcordon.segments.legd.lessons import Lesson
 from netcordon.segments.legd.options import Filters
 from netcordon.segments.problem import Chains
 from netcordon.segments.providers import Providers
+from netcordon.segments.repair import trim
 
 _RULES = [each for each in fields(Filters) if each.name != "temperature"]
 
@@ -56,12 +57,23 @@ class Sieve:
         caught = (self._caught(obeyed(self._vertices), obeyed(self._arcs)) for _ in range(count))
         return [self.graph.within(~each) for each in caught]
 
+    def passing(self, plan: Indices) -> Indices:
+        """Return a valid plan less what the filters catch, still valid and serving the same."""
+        is_caught = np.isin(plan, self.graph.edges[self.is_caught])
+        return trim(self.graph.problem, plan[~is_caught], self.chains) if is_caught.any() else plan
+
     def _caught(self, vertices: Flags, arcs: Flags) -> Flags:
         graph = self.graph
         is_caught: Flags = (arcs | vertices[graph.tails] | vertices[graph.heads]) & graph.is_free
-        if inheritance := graph.problem.inheritance:  # Filters judge only what would be added.
-            is_caught &= ~graph.marking(inheritance.start)
-        return is_caught
+        return is_caught & ~self._is_in_force
+
+    @cached_property
+    def _is_in_force(self) -> Flags:
+        """The arcs of the plan being maintained. Filters judge only what would be added to it."""
+        roles, edges = self.graph.problem.state.roles, self.graph.problem.state.edges
+        # The arc to a phantom is no edit itself, so its provider's tells.
+        is_old = (edges["edit"] <= 0) & (roles["edit"][edges["source"]] < 0)
+        return self.graph.marking(np.flatnonzero(is_old))
 
     def _catch(self, rule: str, setting: float) -> tuple[Flags, Flags]:
         """Return the vertices and arcs that one more rule would leave caught."""

@@ -8,12 +8,17 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from netcordon.learning.adamw import AdamW
 from netcordon.network.model import Flags, Floats, Indices
 from netcordon.segments.legd.batches import Batch
 from netcordon.segments.legd.graphs import Graph
 from netcordon.segments.legd.model import Model
 from netcordon.segments.legd.rewards import reward
 
+MOST_ARCS = 10_000
+"""In a graph to learn from. Two trajectories' gradients then take about 2 GB."""
+
+_UPDATE_ARCS = 5000
 _TIMESTEPS = 3
 """The steps of each trajectory that the gradient is estimated from."""
 _MISLED_SHARE = 0.5
@@ -27,6 +32,11 @@ class Example(NamedTuple):
     clean: Flags
 
 
+def affordable(wanted: int, arcs: float, least: int = 1) -> int:
+    """Return how many graphs of this size one update may take, so that its cost stays bounded."""
+    return max(min(wanted, int(_UPDATE_ARCS / max(arcs, 1))), least)
+
+
 def as_drawn(graph: Graph, sample: Flags, confidence: Floats) -> float:
     return reward(graph.problem, graph.candidates(sample, confidence))
 
@@ -34,9 +44,7 @@ def as_drawn(graph: Graph, sample: Flags, confidence: Floats) -> float:
 class Learner:
     def __init__(self, model: Model) -> None:
         self.model = model
-        self.optimiser = torch.optim.AdamW(
-            model.denoiser.parameters(), betas=(0.9, 0.98), weight_decay=0.01, fused=True
-        )
+        self.optimiser = AdamW(model.denoiser.parameters(), betas=(0.9, 0.98), weight_decay=0.01)
 
     def imitation_loss(self, examples: Sequence[Example], rng: np.random.Generator) -> Tensor:
         """Return the cross-entropy of predicting good plans from noisy ones."""
@@ -73,11 +81,10 @@ class Learner:
         return self._loss(batch, seen, states[0], weights), float(rewards.mean())
 
     def update(self, loss: Tensor, learning_rate: float) -> None:
-        self.optimiser.param_groups[0]["lr"] = learning_rate
-        self.optimiser.zero_grad()
+        self.model.denoiser.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
         torch.nn.utils.clip_grad_norm_(self.model.denoiser.parameters(), 1.0, foreach=True)
-        self.optimiser.step()
+        self.optimiser.step(learning_rate)
 
     def _steps(self, count: int, skew: float, rng: np.random.Generator) -> Indices:
         """Draw steps, the last ones of denoising more often, since they decide what is valid."""

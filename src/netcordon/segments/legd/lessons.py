@@ -1,12 +1,14 @@
 """Scenarios made ready to learn from, with the plans that `search` finds for them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from netcordon.errors import InputError
 from netcordon.segments.legd.curriculum import Scenario
 from netcordon.segments.legd.graphs import Graph, fuse
+from netcordon.segments.legd.learner import MOST_ARCS
 from netcordon.segments.legd.zones import in_zone
 from netcordon.segments.maintenance import inherit
 from netcordon.segments.options import Options
@@ -37,15 +39,24 @@ def lesson_of(problem: Problem, epsilon: int = 1) -> Lesson:
     return Lesson(graph, chains)
 
 
+def mean_arcs(lessons: Sequence[Lesson]) -> float:
+    return sum(len(each.graph.edges) for each in lessons) / len(lessons)
+
+
 def prepare_all(scenarios: Iterable[Scenario], options: Options) -> Iterator[Lesson]:
     """Yield a lesson for each scenario that leaves anything to decide."""
     for position, scenario in enumerate(scenarios):
-        lesson = prepare(scenario, replace(options, seed=options.seed + position))
+        lesson = _prepare(scenario, replace(options, seed=options.seed + position))
+        if (arcs := len(lesson.graph.edges)) > MOST_ARCS:
+            raise InputError(
+                f"scenario {position + 1} has {arcs:,} candidate links, over the limit of"
+                f" {MOST_ARCS:,} for training; train on a part of it, since a model serves any size"
+            )
         if lesson.graph.is_free.any():
             yield lesson
 
 
-def prepare(scenario: Scenario, options: Options) -> Lesson:
+def _prepare(scenario: Scenario, options: Options) -> Lesson:
     problem = Problem(scenario.network, scenario.services, options)
     if earlier := scenario.earlier:
         past = Problem(earlier.network, earlier.services, replace(options, effort=_EARLIER_EFFORT))

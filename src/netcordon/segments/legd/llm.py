@@ -1,23 +1,21 @@
 """Asking an LLM behind an OpenAI-compatible server for filters. Its reply is only ever data."""
 
 import json
-import os
+from collections.abc import Iterator
 from concurrent.futures import Future
-from ipaddress import ip_address
 from threading import Thread
 from typing import Any
-from urllib.parse import urlsplit
 
 import openai
 from pydantic import TypeAdapter
 
 from netcordon.errors import InputError
-from netcordon.segments.legd.options import AgentOptions, Filters
+from netcordon.segments.legd.options import KEY_VARIABLE, AgentOptions, Filters, is_local, llm_key
 from netcordon.validation import validate
 
-KEY_VARIABLE = "NETCORDON_LLM_KEY"
-_MOST_TOKENS = 2000
-_HEADERS = ("host", "accept", "content-type", "content-length", "user-agent")
+_MOST_TOKENS, _MOST_BYTES = 2000, 1_000_000
+_STREAMING = "x-stainless-raw-response"  # The client reads this back from its own request.
+_HEADERS = ("host", "accept", "content-type", "content-length", "user-agent", _STREAMING)
 
 _INSTRUCTIONS = """\
 A generative model is choosing which pairs of service providers may talk, to form as many service \
@@ -33,6 +31,8 @@ Answer with one JSON object:
 You get statistics of the network, and in "tried" the reward that earlier filters earned."""
 
 _FILTERS = TypeAdapter(Filters)
+# Any part of a reply may be missing, or of another type.
+_MALFORMED = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
 
 
 class NoAnswer(Exception):
@@ -41,11 +41,11 @@ class NoAnswer(Exception):
 
 def ask(options: AgentOptions, summary: dict[str, Any]) -> Filters:
     """Return the filters that the LLM chooses, or raise NoAnswer."""
-    key, reply = _key_for(str(options.llm_url)), Future[object]()
+    reply = Future[object]()
 
     def fetch() -> None:
         try:
-            reply.set_result(_request(options, key, summary))
+            reply.set_result(_request(options, summary))
         except Exception as error:
             reply.set_exception(error)
 
@@ -65,46 +65,35 @@ def ask(options: AgentOptions, summary: dict[str, Any]) -> Filters:
         raise NoAnswer("gave a reply that does not fit the schema of the filters") from None
 
 
-# The client does not check a reply's shape, so any part of it may be missing.
-_MALFORMED = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
-
-
-def _key_for(url: str) -> str:
-    parts, key = urlsplit(url), os.environ.get(KEY_VARIABLE, "").strip()
-    if key and parts.scheme == "http" and not _is_local(url):
-        raise InputError(f"llm_url would send {KEY_VARIABLE} in the clear; use https, or unset it")
-    return key
-
-
-def _is_local(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
-def _request(options: AgentOptions, key: str, summary: dict[str, Any]) -> object:
-    url = str(options.llm_url)
+def _request(options: AgentOptions, summary: dict[str, Any]) -> object:
+    url, key = str(options.llm_url), llm_key()
 
     def sign(request: Any) -> None:
         # The client adds what OPENAI_* variables hold, which is not meant for just any server.
         for name in [name for name in request.headers if name not in _HEADERS]:
             del request.headers[name]
+        request.headers["Accept-Encoding"] = "identity"  # So that its size is what arrives.
         if key:
             request.headers["Authorization"] = f"Bearer {key}"
 
+    def skip_error_page(response: Any) -> None:
+        if not response.is_success:  # The client would read all of it.
+            response.close()
+
     transport = openai.DefaultHttpxClient(
-        follow_redirects=False, trust_env=not _is_local(url), event_hooks={"request": [sign]}
+        follow_redirects=False,
+        trust_env=not is_local(url),
+        event_hooks={"request": [sign], "response": [skip_error_page]},
     )
-    with openai.OpenAI(
-        base_url=url,
-        api_key="unused",
-        timeout=options.llm_timeout,
-        max_retries=0,
-        http_client=transport,
-    ) as client:
-        completion = client.chat.completions.create(
+    with (
+        openai.OpenAI(
+            base_url=url,
+            api_key="unused",
+            timeout=options.llm_timeout,
+            max_retries=0,
+            http_client=transport,
+        ) as client,
+        client.chat.completions.with_streaming_response.create(
             model=str(options.llm_model),
             messages=[
                 {"role": "system", "content": _INSTRUCTIONS},
@@ -115,10 +104,26 @@ def _request(options: AgentOptions, key: str, summary: dict[str, Any]) -> object
                 "json_schema": {"name": "filters", "strict": True, "schema": _schema()},
             },
             max_completion_tokens=_MOST_TOKENS,
-        )
-    text = completion.choices[0].message.content or ""
+        ) as response,
+    ):
+        body = _read(response.http_response.iter_raw())
+    text = json.loads(body)["choices"][0]["message"]["content"]
     # A server that ignores the schema lets the model wrap its JSON in prose or a code fence.
     return json.loads(text[text.index("{") : text.rindex("}") + 1])
+
+
+def _read(chunks: Iterator[bytes]) -> bytearray:
+    body = bytearray()
+    try:
+        for chunk in chunks:
+            body += chunk
+            if len(body) > _MOST_BYTES:
+                raise NoAnswer(f"gave a reply of more than {_MOST_BYTES:,} bytes")
+    except NoAnswer:
+        raise
+    except Exception:  # The classes are those of whichever HTTP library the client uses.
+        raise NoAnswer("broke off its reply") from None
+    return body
 
 
 def _schema() -> dict[str, Any]:

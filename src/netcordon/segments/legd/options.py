@@ -1,6 +1,8 @@
 """What the solver `legd` may be told."""
 
+import os
 from dataclasses import dataclass
+from ipaddress import ip_address
 from typing import Annotated, Any, TypedDict
 from urllib.parse import urlsplit
 
@@ -8,6 +10,9 @@ from pydantic import AfterValidator, Field, StrictBool, StrictStr
 
 from netcordon.errors import InputError
 from netcordon.validation import Amount, Count, PathText, Positive, Share, check_fields, checked
+
+KEY_VARIABLE = "NETCORDON_LLM_KEY"
+_LONGEST_URL = 2000
 
 
 @checked
@@ -30,12 +35,32 @@ class Filters:
 
 
 def _server(url: str) -> str:
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+    try:
+        parts = urlsplit(url)
+        is_address = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:  # Its message would repeat a password that stands where a port should.
+        is_address = False
+    if not (is_address and url.isprintable() and len(url) <= _LONGEST_URL):
         raise ValueError("give the server's address, such as http://127.0.0.1:8080/v1")
     if "@" in parts.netloc or parts.query:
-        raise ValueError("leave passwords and queries out of it; set NETCORDON_LLM_KEY instead")
+        raise ValueError(f"leave passwords and queries out of it; set {KEY_VARIABLE} instead")
+    if not ((key := llm_key()).isascii() and key.isprintable()):
+        raise ValueError(f"{KEY_VARIABLE} has characters that no key has; set it again")
+    if key and parts.scheme == "http" and not is_local(url):
+        raise ValueError(f"it would send {KEY_VARIABLE} in the clear; use https, or unset that")
     return url
+
+
+def llm_key() -> str:
+    return os.environ.get(KEY_VARIABLE, "").strip()
+
+
+def is_local(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -51,8 +51,9 @@ class Settings(AgentOptions):
 
     @property
     def recipe(self) -> dict[str, Any]:
-        """The settings as JSON data. The LLM's address is left out, since weights get shared."""
-        return {name: each for name, each in asdict(self).items() if name != "llm_url"}
+        """The settings as JSON data. Weights get shared, and a run may resume on a new server."""
+        private = ("llm_url", "llm_timeout")
+        return {name: each for name, each in asdict(self).items() if name not in private}
 
 
 class LegdSettings(AgentKeywords, total=False):

@@ -12,8 +12,9 @@ from netcordon.segments.kernels.utility import outranks
 from netcordon.segments.legd.agents import RULES, Choice, by_rules, choose_filters
 from netcordon.segments.legd.filters import Sieve
 from netcordon.segments.legd.guided import denoise_together
+from netcordon.segments.legd.learner import MOST_ARCS
 from netcordon.segments.legd.lessons import Lesson, lesson_of
-from netcordon.segments.legd.model import read_model
+from netcordon.segments.legd.model import Model, read_model
 from netcordon.segments.legd.tuning import fine_tune
 from netcordon.segments.problem import Problem
 from netcordon.segments.repair import select_and_repair
@@ -29,12 +30,16 @@ def legd(problem: Problem) -> Indices:
     """Draw a plan. In maintenance, first fine-tune the model on what may change (LEGD-AM)."""
     options = problem.options
     lesson = _lesson(problem, options.samples)
+    rival = select_and_repair(problem, lesson.chains)
     choice = choose_filters(options, [problem])
-    plan = _draw(lesson, choice)
+    plan = _draw(sieve := _filtered(lesson, choice))
     is_llms = options.llm_url and choice.chosen_by != RULES
-    if is_llms and problem.details["links_filtered"] and _is_poor(lesson, plan):
+    if is_llms and sieve.is_caught.any() and _beats(problem, rival, plan):
         note = f"the LLM's filters did worse than the solver repair, so the {RULES} chose"
-        plan = _draw(lesson, Choice(by_rules([problem], []), RULES, (*choice.notes, note)))
+        plan = _draw(sieve := _filtered(lesson, Choice(by_rules([problem], []), RULES, (note,))))
+    if not problem.inheritance and _beats(problem, rival := sieve.passing(rival), plan):
+        problem.details["notes"].append("the solver repair beat the model, so this is its plan")
+        plan = rival
     return polish(problem, plan) if options.polish else plan
 
 
@@ -46,15 +51,26 @@ def one_sample(problem: Problem) -> Indices:
         return model.sample(sieve.draw(1, problem.rng), problem.rng)[0]
 
 
-def _draw(lesson: Lesson, choice: Choice) -> Indices:
-    problem, sieve = lesson.graph.problem, _filtered(lesson, choice)
-    options, model = problem.options, read_model(problem.options.model)
+def _draw(sieve: Sieve) -> Indices:
+    problem = sieve.graph.problem
+    model = read_model(problem.options.model)
     with using_threads(1):  # The batches are too small to gain from more.
-        if problem.inheritance and (sieve.graph.is_free & ~sieve.is_caught).any():
-            epochs = fine_tune(model, sieve, _TUNING_TRAJECTORIES, _TUNING_RATE, problem.rng)
-            problem.details["tuning_rewards"] = list(islice(epochs, options.tuning))
-        graphs = sieve.draw(options.samples, problem.rng)
+        if problem.inheritance and problem.options.tuning:
+            _tune(model, sieve)
+        graphs = sieve.draw(problem.options.samples, problem.rng)
         return denoise_together(model, graphs, sieve.chains, problem.rng)
+
+
+def _tune(model: Model, sieve: Sieve) -> None:
+    problem = sieve.graph.problem
+    if (arcs := len(sieve.graph.edges)) > MOST_ARCS:
+        note = (
+            f"the model was not fine-tuned, since the zone has {arcs:,} links, over {MOST_ARCS:,}"
+        )
+        problem.details["notes"].append(note)
+    elif (sieve.graph.is_free & ~sieve.is_caught).any():
+        epochs = fine_tune(model, sieve, _TUNING_TRAJECTORIES, _TUNING_RATE, problem.rng)
+        problem.details["tuning_rewards"] = list(islice(epochs, problem.options.tuning))
 
 
 def _lesson(problem: Problem, samples: int) -> Lesson:
@@ -73,17 +89,18 @@ def _lesson(problem: Problem, samples: int) -> Lesson:
 
 def _filtered(lesson: Lesson, choice: Choice) -> Sieve:
     """Apply the filters, and record them."""
-    sieve = Sieve(lesson, choice.filters)
-    lesson.graph.problem.details = choice.noting([sieve.dropped]).to_document() | {
+    problem, sieve = lesson.graph.problem, Sieve(lesson, choice.filters)
+    if inherited := problem.inheritance:  # Mending may have added a chain that they catch.
+        problem.inheritance = inherited._replace(start=sieve.passing(inherited.start))
+    problem.details = choice.noting([sieve.dropped]).to_document() | {
         "filters": asdict(sieve.filters),
         "links_filtered": int(np.count_nonzero(sieve.is_caught)),
     }
     return sieve
 
 
-def _is_poor(lesson: Lesson, plan: Indices) -> bool:
-    problem = lesson.graph.problem
+def _beats(problem: Problem, rival: Indices, plan: Indices) -> bool:
     problem.select(plan)
     totals = problem.state.totals.copy()
-    problem.select(select_and_repair(problem, lesson.chains))
+    problem.select(rival)
     return outranks(problem.state, totals)

@@ -12,11 +12,12 @@ from netcordon.learning.checkpoints import Checkpoints
 from netcordon.learning.runs import Run, Trained
 from netcordon.network.model import Flags
 from netcordon.segments.legd.agents import Choice, Trial, choose_filters
+from netcordon.segments.legd.evaluation import evaluate
 from netcordon.segments.legd.filters import Sieve
 from netcordon.segments.legd.graphs import Graph
-from netcordon.segments.legd.learner import Example, Learner
-from netcordon.segments.legd.lessons import Lesson
-from netcordon.segments.legd.model import Model, Shape, new_model
+from netcordon.segments.legd.learner import Example, Learner, affordable
+from netcordon.segments.legd.lessons import Lesson, mean_arcs
+from netcordon.segments.legd.model import Shape, new_model
 from netcordon.segments.legd.options import Filters
 from netcordon.segments.legd.settings import PLAIN, POLICY_GRADIENT, WARM_START, Settings
 from netcordon.segments.repair import select_and_repair
@@ -31,7 +32,6 @@ _PRACTICE_ARCS = 40
 _POLICY_WEIGHT = 3.0
 _WARM_UP = 50
 _DENSITY_LESSONS = 200
-_TEST_SAMPLES = 32
 
 
 def train(
@@ -56,6 +56,7 @@ def train(
     total = imitation + settings.epochs
 
     started, examples = perf_counter(), []
+    copied = affordable(4 * settings.group, mean_arcs(lessons))
     if settings.method == WARM_START:
         if "plans" not in saved.extras:
             saved.extras["plans"] = np.concatenate(_plans_to_copy(lessons, progress))
@@ -66,14 +67,9 @@ def train(
 
     def checkpoint(phase: str, done: int, reward: float | None, choice: Choice | None) -> None:
         seconds = perf_counter() - started + (saved.curve[-1]["seconds"] if saved.curve else 0)
-        row: dict[str, Any] = {
-            "phase": phase,
-            "updates": done,
-            "seconds": seconds,
-            "reward": reward,
-        }
-        row |= evaluate(learner.model, held_out, choice.filters if choice else Filters())
-        saved.add(row | {"agent": choice.to_document() if choice else None})
+        row = {"phase": phase, "updates": done, "seconds": seconds, "reward": reward}
+        figures = evaluate(learner.model, held_out, choice.filters if choice else Filters())
+        saved.add({**row, **figures, "agent": choice.to_document() if choice else None})
 
     if not saved.curve:
         checkpoint("untrained", 0, None, None)
@@ -90,7 +86,7 @@ def train(
             for update in range(done, goal):
                 losses = []
                 if examples:  # During the policy gradient too, or it would forget large graphs.
-                    picks = rng.integers(len(examples), size=4 * settings.group)
+                    picks = rng.integers(len(examples), size=copied)
                     losses.append(learner.imitation_loss([examples[i] for i in picks], rng))
                 if practice:
                     loss, reward = learner.policy_loss(practice.draw(rng), rng)
@@ -105,22 +101,6 @@ def train(
     return saved.finish()
 
 
-def evaluate(model: Model, lessons: Sequence[Lesson], filters: Filters) -> dict[str, float]:
-    """Return means over samples with no repair: their utility, and whether they are valid.
-
-    `score` is the logarithm of 1 plus the utility, so that large networks do not drown out small.
-    """
-    if not lessons:
-        return {}
-    rng, count, found = np.random.default_rng(0), max(_TEST_SAMPLES // len(lessons), 4), []
-    graphs = [graph for each in lessons for graph in Sieve(each, filters).draw(count, rng)]
-    for graph, plan in zip(graphs, model.sample(graphs, rng), strict=True):
-        worth = graph.problem.select(plan)
-        utility = worth.clip(0).sum()
-        found.append((utility, worth.min() >= 0 and utility > 0, np.log1p(utility)))
-    return dict(zip(("utility", "valid", "score"), np.mean(found, 0).tolist(), strict=True))
-
-
 def _merit(row: dict[str, Any]) -> float:
     return float(row.get("score", 0))
 
@@ -131,17 +111,19 @@ class _Practice:
     def __init__(
         self, lessons: Sequence[Lesson], settings: Settings, curve: Sequence[dict[str, Any]]
     ) -> None:
-        self.lessons, self.settings = lessons, settings
+        self.lessons, arcs = lessons, mean_arcs(lessons)
+        self.trajectories = affordable(settings.trajectories, arcs, least=2)
+        self.group = affordable(settings.group, self.trajectories * arcs)
         rows = (row for row in curve if row["agent"])
         trials = [Trial(Filters(**row["agent"]["filters"]), row["reward"]) for row in rows]
         self.choice = choose_filters(settings, [each.graph.problem for each in lessons], trials)
         self.sieves: dict[int, Sieve] = {}
 
     def draw(self, rng: np.random.Generator) -> list[list[Graph]]:
-        picks = rng.integers(len(self.lessons), size=self.settings.group).tolist()
+        picks = rng.integers(len(self.lessons), size=self.group).tolist()
         for pick in set(picks) - self.sieves.keys():
             self.sieves[pick] = Sieve(self.lessons[pick], self.choice.filters)
-        return [self.sieves[pick].draw(self.settings.trajectories, rng) for pick in picks]
+        return [self.sieves[pick].draw(self.trajectories, rng) for pick in picks]
 
     def outcome(self) -> Choice:
         return self.choice.noting([sieve.dropped for sieve in self.sieves.values()])
@@ -165,9 +147,7 @@ def _plans_to_copy(lessons: Sequence[Lesson], progress: Progress) -> list[Flags]
         return lesson.graph.marking(search(lesson.graph.problem))
 
     plans = []
-    pool = ThreadPoolExecutor(
-        torch.get_num_threads()
-    )  # The kernels release the interpreter's lock.
+    pool = ThreadPoolExecutor(torch.get_num_threads())  # Kernels release the interpreter's lock.
     try:
         for plan in pool.map(solve, lessons):
             plans.append(plan)

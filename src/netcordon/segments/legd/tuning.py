@@ -8,19 +8,17 @@ from netcordon.network.model import Flags, Floats
 from netcordon.segments.legd.filters import Sieve
 from netcordon.segments.legd.graphs import Graph
 from netcordon.segments.legd.guided import repaired
-from netcordon.segments.legd.learner import Learner, as_drawn
+from netcordon.segments.legd.learner import Learner, affordable, as_drawn
 from netcordon.segments.legd.model import Model
 from netcordon.segments.legd.rewards import reward
 
-_MOST_ARCS = 50_000
-"""In all of an epoch's trajectories, whose gradients are held at once."""
 _DRAWN = 100.0
 
 
 def fine_tune(
     model: Model, sieve: Sieve, trajectories: int, learning_rate: float, rng: np.random.Generator
 ) -> Iterator[float]:
-    """Tune the model in place, for as many epochs as are asked for. Yield each's mean reward."""
+    """Tune the model in place, for as many epochs as are asked for. Yield their mean rewards."""
 
     def after_repair(graph: Graph, sample: Flags, confidence: Floats) -> float:
         scores = confidence + _DRAWN * (sample - 0.5)
@@ -28,7 +26,7 @@ def fine_tune(
 
     learner = Learner(model)
     judge = as_drawn if sieve.graph.problem.options.paper else after_repair
-    count = max(min(trajectories, _MOST_ARCS // len(sieve.graph.edges)), 2)
+    count = affordable(trajectories, len(sieve.graph.edges), least=2)
     while True:
         loss, mean = learner.policy_loss([sieve.draw(count, rng)], rng, judge)
         learner.update(loss, learning_rate)

@@ -42,7 +42,8 @@ def _damage_zone(graph: Graph, inheritance: Inheritance, epsilon: int) -> Flags:
 
 def _grown(is_inside: Flags, ones: Indices, others: Indices, hops: int) -> Flags:
     is_inside = is_inside.copy()
-    for _ in range(min(hops, len(is_inside))):
-        touching = is_inside[ones] | is_inside[others]
-        is_inside[ones[touching]] = is_inside[others[touching]] = True
+    for _ in range(hops):
+        if not (crossing := is_inside[ones] != is_inside[others]).any():
+            break
+        is_inside[ones[crossing]] = is_inside[others[crossing]] = True
     return is_inside
