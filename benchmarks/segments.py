@@ -1,6 +1,6 @@
 """Measure segment design and maintenance, verify every plan, and print Markdown tables.
 
-    python -m benchmarks.segments DATA [--parts cases fresh scale maintain] [--quick]
+    python -m benchmarks.segments DATA [--parts cases fresh effort scale maintain] [--quick]
 
 DATA holds services.json, networks named nNODES-CASE.json, and their utilities in best.json.
 """
@@ -17,6 +17,7 @@ from typing import Any
 import netcordon
 from benchmarks.common import new_parser, print_table, time_process
 from netcordon import Plan
+from netcordon.experiments.intervals import interval
 
 Row = list[object]
 Data = dict[str, Any]
@@ -79,6 +80,13 @@ def fresh_cases(services: Data, counts: dict[int, int]) -> Iterator[Row]:
         rival = "exact" if nodes <= _MOST_FOR_EXACT else "repair"
         best = [design(network, services, rival).utility for network in networks]
         yield [nodes, rival, *describe([design(network, services) for network in networks], best)]
+
+
+def efforts(services: Data, counts: dict[int, int]) -> Iterator[Row]:
+    for nodes, count in counts.items():
+        networks = [netcordon.trust_network(nodes, seed=_FRESH_SEED + i) for i in range(count)]
+        found = {e: [design(n, services, effort=e).utility for n in networks] for e in (0.25, 1, 4)}
+        yield [nodes, count, *(interval(percentages(found[e], found[1]), 2) for e in (0.25, 4))]
 
 
 def scale(services: Path, nodes: int) -> Iterator[Row]:
@@ -173,7 +181,7 @@ def parse(
 
 def main(arguments: list[str] | None = None) -> None:
     data, services, parts, quick = parse(
-        __doc__, ["cases", "fresh", "scale", "maintain"], arguments
+        __doc__, ["cases", "fresh", "effort", "scale", "maintain"], arguments
     )
     counts = {9: 3, 12: 2} if quick else {9: 100, 12: 50, 30: 10, 100: 4, 300: 2, 1_000: 1}
     sizes, losses = ([30], 1) if quick else ([100, 300, 1_000], 3)
@@ -190,6 +198,11 @@ def main(arguments: list[str] | None = None) -> None:
             "`search` on generated networks that can be served",
             ["Nodes", "Against", *figures],
             fresh_cases(services, counts),
+        ),
+        "effort": (
+            "`search` on generated networks, in % of its utility at the default effort",
+            ["Nodes", "Cases", "--effort 0.25", "--effort 4"],
+            efforts(services, {30: 2} if quick else {30: 12, 100: 6, 300: 3}),
         ),
         "scale": (
             "Whole processes on a large generated network",

@@ -3,7 +3,9 @@
 from math import inf, log
 
 from netcordon.compiled import Records, inline, inner, kernel
-from netcordon.segments.kernels.moves import below, propose, relieve, uniform
+from netcordon.segments.kernels.chance import below, uniform
+from netcordon.segments.kernels.moves import propose
+from netcordon.segments.kernels.relief import relieve
 from netcordon.segments.kernels.selection import begin_move, take_back
 from netcordon.segments.kernels.state import State
 from netcordon.segments.kernels.utility import is_over, recount, settle, utility, value

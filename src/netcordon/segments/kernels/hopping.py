@@ -8,7 +8,7 @@ from math import log
 
 from netcordon.compiled import Records, inline, kernel
 from netcordon.segments.kernels.anneal import accept, cool, link_worth, mark_best, outcome
-from netcordon.segments.kernels.moves import below, uniform
+from netcordon.segments.kernels.chance import below, uniform
 from netcordon.segments.kernels.selection import (
     begin_move,
     drop_role,
