@@ -10,9 +10,9 @@ from netcordon.controller.batches import Document, Writes
 from netcordon.controller.errors import Conflict, Refused
 from netcordon.controller.site import Site, pair_key
 from netcordon.controller.trust_records import new_pair, reported
+from netcordon.policy.faults import require_known_hosts
 from netcordon.policy.inventory import read_hosts
 from netcordon.policy.reputation import Report, Scheme
-from netcordon.policy.review import require_known_hosts
 from netcordon.policy.rules import Rules
 from netcordon.segments.flows import Flow
 from netcordon.segments.plans import Plan

@@ -12,9 +12,10 @@ from netcordon.controller.batches import Document
 from netcordon.controller.snapshot import Snapshot
 from netcordon.errors import InputError
 from netcordon.network.build import build_network
+from netcordon.policy.faults import require_common_families, require_known_hosts
 from netcordon.policy.inventory import Host, read_hosts
 from netcordon.policy.nftables import host_ruleset
-from netcordon.policy.review import doubts, require_common_families, require_known_hosts
+from netcordon.policy.review import doubts
 from netcordon.policy.rules import Rules, way_to
 from netcordon.segments.flows import Hosts
 from netcordon.segments.retirement import as_port
