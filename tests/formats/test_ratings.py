@@ -23,10 +23,22 @@ def read(tmp_path):
             "Date,Rater,Ratee,Score\n2023-11-14T23:14:20+01:00,1,2,1\n2023-11-14 22:13:20,2,1,.25",
             (0, 1),
         ),
+        ("1,2,10,1700000060\n2,1,-5,1700000000000\n", None),
+        ("# time,target,source,rating\n1700000060,2,1,10\n1700000000,1,2,-5\n", None),
+        ("# source,target,rating,time\n1\t2\t10\t1700000060\n2\t1\t-5\t1700000000\n", None),
+        ("1;2;10;14.11.2023 22:14:20\n2;1;-5;14.11.2023 22:13:20\n", None),
+        ("1,2,10,2023/11/14 22:14:20\n2,1,-5,2023-11-14 22:13:20 UTC\n", None),
+        ("1,2,10,20231114221420\n2,1,-5,20231114T221320Z\n", None),
     ],
 )
 def test_ratings_come_in_time_order_whatever_their_form(read, text, scale):
     assert read(text, scale).ratings == [(2, 1, -0.5, 1_700_000_000), (1, 2, 1, 1_700_000_060)]
+
+
+def test_days_do_not_pass_for_seconds(read):
+    first, second = read("a,b,-1,20250131\na,b,1,20250201\n").ratings
+    assert second.time - first.time == 86_400
+    assert "spreadsheet's days" in read("a,b,-1,45688.5\n").notes[-1]
 
 
 def test_a_log_without_times_keeps_its_order_and_says_so(read):

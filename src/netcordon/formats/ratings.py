@@ -24,7 +24,16 @@ _REQUIRED = ("source", "target", "rating")
 _FIRST_ROW = r"""\s*(?:(?:"[^"]*"|[^"{0}\r\n]+){0} *){{2}}"?[+\-\u2212]?[.,]?\d"""
 _DELIMITERS = "\t;|,"
 _PREAMBLE = re.compile(r"\A(?:(?:[#%]|sep=).*\n|\r?\n)+")
+_COMMENT = re.compile(r"^[#%]+ *(.*\n)", re.MULTILINE)
 _DATE = re.compile(r"\d+[-/:]|\d\d?\.\d\d?\.")
+_BARE_DATE = re.compile(r"(19|20)\d\d[01]\d[0-3]\d([T ].*|\d{6})?")
+# Only forms that cannot be misread: 1/2/2025 may be in January or in February.
+_RESPELLINGS = (
+    (r"^(\d{4})/(\d\d)/", r"\1-\2-"),
+    (r"^(\d\d)\.(\d\d)\.(\d{4})", r"\3-\2-\1"),
+    (r"^(\d{8})(\d{6})$", r"\1T\2"),
+)
+_SPREADSHEET_DAYS = range(30_000, 60_000)
 _LATEST_SECONDS = 1e11  # In the year 5138, so a larger time is in a smaller unit.
 
 
@@ -46,7 +55,7 @@ class Ratings:
 
 def read_ratings(path: PathLike, scale: tuple[float, float] | None = None) -> Ratings:
     """Return a file's ratings. Without a header, its columns are source, target, rating, time."""
-    table = _table(read_text(path)[0], str(path))
+    table = _table(_uncommented(read_text(path)[0]), str(path))
     if not table.lines:
         raise InputError(f"{path}: has no ratings under its header; add them")
     notes = [*table.notes]
@@ -66,6 +75,16 @@ def read_ratings(path: PathLike, scale: tuple[float, float] | None = None) -> Ra
     if len(proper) < count:
         notes.append(f"ratings of a node by itself dropped: {count - len(proper)}")
     return Ratings(proper, tuple(notes))
+
+
+def _uncommented(text: str) -> str:
+    """Return the text without the mark before a header, whose order may not be the usual one."""
+    rows = _PREAMBLE.sub("", text)
+    for comment in _COMMENT.finditer(text, 0, len(text) - len(rows)):
+        header = find_header(comment[1], _COLUMNS, _REQUIRED)
+        if header and header[1] in rows.partition("\n")[0]:
+            return text[: comment.start()] + text[comment.start(1) :]
+    return text
 
 
 def _table(text: str, source: str) -> Table:
@@ -131,19 +150,29 @@ def _times(table: Table, notes: list[str]) -> list[float] | None:
     if not any(cells := table.cells.get("time", ())):
         notes.append("no times, so ratings are taken in the file's order and do not fade")
         return None
-    if _DATE.match(cells[0]):
+    if _DATE.match(cells[0]) or all(map(_BARE_DATE.fullmatch, cells)):
         return [_moment(table, cell) for cell in table.filled("time")]
-    times, per_second = _numbers(table, "time"), 1
-    while max(times) / per_second > _LATEST_SECONDS:
-        per_second *= 1000
-    if per_second > 1:
-        notes.append(f"times read as {per_second:,} to the second")
-    return [time / per_second for time in times]
+    times = _numbers(table, "time")
+    units = [*map(_per_second, times)]  # Each its own, as a log may be joined from several.
+    notes += [f"times read as {unit:,} to the second" for unit in sorted({*units} - {1})]
+    if min(times) >= _SPREADSHEET_DAYS.start and max(times) < _SPREADSHEET_DAYS.stop:
+        notes.append("times read as seconds; if they are a spreadsheet's days, save them as dates")
+    return [time / unit for time, unit in zip(times, units, strict=True)]
+
+
+def _per_second(time: float) -> int:
+    unit = 1
+    while time / unit > _LATEST_SECONDS:
+        unit *= 1000
+    return unit
 
 
 def _moment(table: Table, cell: str) -> float:
+    text = cell.removesuffix(" UTC")
+    for pattern, spelling in _RESPELLINGS:
+        text = re.sub(pattern, spelling, text)
     try:
-        moment = datetime.fromisoformat(cell)
+        moment = datetime.fromisoformat(text)
     except ValueError:
         problem = "is not a time; write Unix seconds, or ISO 8601 such as 2025-01-31T09:30Z"
         raise table.fault("time", cell, problem) from None
