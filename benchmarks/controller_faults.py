@@ -8,7 +8,6 @@ from contextlib import AbstractContextManager, suppress
 from itertools import count, pairwise
 from math import isclose
 from pathlib import Path
-from time import sleep
 
 import httpx
 
@@ -127,6 +126,10 @@ class _Writer:
 def survive_kills(folder: Path, kills: int) -> int:
     """SIGKILL a controller under concurrent writes, and return how many were acknowledged."""
     files, writers = write_site(folder, *small_site()), [*map(_Writer, range(_WRITERS))]
+
+    def acknowledged() -> int:
+        return sum(writer.acknowledged for writer in writers)
+
     for left in range(kills, -1, -1):
         with serving(folder / "state.db", *files) as (server, client):
             slices = check_books(client)
@@ -136,12 +139,15 @@ def survive_kills(folder: Path, kills: int) -> int:
                 check_release(client)
                 break
             with ThreadPoolExecutor(_WRITERS) as pool:
+                goal = acknowledged() + random.Random(left).randint(20, 100)
                 writing = [pool.submit(writer.write, client) for writer in writers]
-                sleep(random.Random(left).uniform(0.2, 0.5))
-                server.kill()
+                try:  # By count, so that a busy machine does not leave nothing to lose.
+                    until(lambda goal=goal: acknowledged() >= goal)
+                finally:
+                    server.kill()
             for each in writing:
                 each.result()
-    return sum(writer.acknowledged for writer in writers)
+    return acknowledged()
 
 
 def survive_crowd(client: httpx.Client, clients: int, rounds: int) -> Counter[int]:

@@ -26,17 +26,29 @@ from benchmarks.controller_rig import (
 
 _LONG_EFFORT = 100
 CONNECTIONS = 16
+# A decision skips FastAPI's routing, so a fair baseline must too. This is `serve` itself, with the
+# same checks of the token and the body, and an endpoint that does nothing.
 _EMPTY_SERVER = """
-import fastapi, uvicorn
+import fastapi
+from netcordon.cli import main
+from netcordon.controller.web import access
+
+access.evaluate = lambda *_: fastapi.Response()
+main()
+"""
+# The most that Uvicorn can do: no token, no JSON, and no framework.
+_BARE_SERVER = """
+import uvicorn
 from netcordon.controller.server import Listener, favour_decisions
 
-app, listener = fastapi.FastAPI(), Listener(port=0)
-
-@app.post("/access/v1/evaluation")
-async def empty() -> fastapi.Response:
-    return fastapi.Response()
+async def app(scope, receive, send):
+    await receive()
+    headers = [(b"content-length", b"0")]
+    await send({"type": "http.response.start", "status": 200, "headers": headers})
+    await send({"type": "http.response.body"})
 
 favour_decisions()
+listener = Listener(port=0)
 print(listener.url(bound := listener.bind()), flush=True)
 uvicorn.Server(listener.config(app)).run([bound])
 """
@@ -137,7 +149,8 @@ def _decider(
 def decisions(folder: Path, nodes: int, seconds: int, rounds: int) -> Iterator[list[object]]:
     files, plan = write_site(folder, *provider_site(nodes)), folder / "plan.json"
     with (
-        Process("-c", _EMPTY_SERVER) as empty,
+        Process("-c", _BARE_SERVER) as bare,
+        serving(folder / "empty.db", *files, program=("-c", _EMPTY_SERVER)) as empty,
         serving(folder / "a.db", *files) as (server, client),
     ):
         plan.write_text(client.get("/v1/plan").text)
@@ -145,8 +158,10 @@ def decisions(folder: Path, nodes: int, seconds: int, rounds: int) -> Iterator[l
         with serving(folder / "b.db", *files, *options) as (thorough, its_client):
             decide = _decider(server, client, folder / "a.lua", seconds)
             decide_there = _decider(thorough, its_client, folder / "b.lua", seconds)
+            idle = _decider(*empty, folder / "empty.lua", seconds)
             measures = {
-                "Empty endpoint": lambda: (decide(empty), 0),
+                "Empty endpoint, behind the same token and body checks": lambda: (idle(), 0),
+                "Uvicorn alone, with no checks": lambda: (decide(bare), 0),
                 "Decisions": lambda: (decide(), 0),
                 f"Decisions, in long repairs (--effort {_LONG_EFFORT})": partial(
                     _while_repairing, its_client, decide_there

@@ -19,7 +19,7 @@ from netcordon.controller.core import Controller
 from netcordon.controller.server import Listener, Server
 from netcordon.formats.services import write_services
 
-PATIENCE = 30.0
+PATIENCE = 120.0
 Data = dict[str, Any]
 
 
@@ -54,7 +54,9 @@ def connect(url: str, token: str, ca: Path | None = None) -> httpx.Client:
     if ca:
         context.load_verify_locations(ca)
     headers = {"Authorization": f"Bearer {token}"}
-    return httpx.Client(base_url=url, headers=headers, verify=context, trust_env=False, timeout=90)
+    return httpx.Client(
+        base_url=url, headers=headers, verify=context, trust_env=False, timeout=PATIENCE
+    )
 
 
 def question(source: object, target: object, **context: object) -> Data:
@@ -108,10 +110,14 @@ class Process:
 
 @contextmanager
 def serving(
-    state: Path, *arguments: object, prefix: Sequence[str] = (), ca: Path | None = None
+    state: Path,
+    *arguments: object,
+    prefix: Sequence[str] = (),
+    ca: Path | None = None,
+    program: Sequence[str] = ("-m", "netcordon"),
 ) -> Iterator[tuple[Process, httpx.Client]]:
     """Run `netcordon serve` on a free port, and yield it with an admin's client."""
-    command = "-m", "netcordon", "serve", *arguments, "--state", state, "--port", 0
+    command = *program, "serve", *arguments, "--state", state, "--port", 0
     with Process(*command, prefix=prefix) as server:
         token = Path(f"{state}.token").read_text().strip()
         with connect(server.url, token, ca) as client:
