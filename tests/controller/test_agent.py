@@ -3,11 +3,12 @@ import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from unittest.mock import Mock
 
 import pytest
 
 from benchmarks.controller_cut import await_agents, enforcing, node_token, seconds_to_cut
-from benchmarks.controller_rig import connect, in_thread, make_certificate, until
+from benchmarks.controller_rig import PATIENCE, connect, in_thread, make_certificate, until
 from netcordon.controller import agent
 from netcordon.controller.server import Listener
 from netcordon.policy import nftables
@@ -30,6 +31,7 @@ def applied(monkeypatch):
         return scripts[-1] if scripts else ""
 
     monkeypatch.setattr(agent, "_nft", nft)
+    monkeypatch.setattr(agent, "_NETWORK_SECONDS", PATIENCE)
     monkeypatch.setenv(agent.TOKEN_VARIABLE, "secret")
     return scripts
 
@@ -110,10 +112,32 @@ def test_the_controller_shows_a_hosts_fault_and_the_revision_that_it_is_stuck_at
     assert (silent["revision"], silent["current"]) == (None, False)
 
 
+def test_a_host_whose_agent_falls_silent_is_no_longer_current(api, monkeypatch):
+    monkeypatch.setattr("netcordon.controller.hosts._GRACE_SECONDS", PATIENCE)
+    digest = api.post("/v1/sync/a1", json={"observe": True}).json()["digest"]
+    api.post("/v1/sync/a1", json={"digest": digest, "observe": True})
+    assert {"netcordon_hosts_behind 3.0", "netcordon_hosts_observing 1.0"} <= {
+        *api.get("/metrics").text.splitlines()
+    }
+    monkeypatch.setattr("netcordon.controller.hosts._GRACE_SECONDS", -1)
+    api.post("/v1/sync/a1", json={"digest": digest})
+    assert not api.get("/v1/hosts").json()[0]["current"]
+
+
+def test_calls_do_not_keep_waiting_for_dns_that_the_rules_block(tmp_path, applied):
+    rules = {"revision": 1, "digest": "d", "nftables": EMPTY % ""}
+    link = Mock(port=8400, **{"resolve.side_effect": [["127.0.0.1"], OSError]})
+    link.sync.return_value = rules
+    follower = agent.Agent("a1", link, agent.Firewall("a1", tmp_path), observe=False)
+    for _ in range(4):
+        follower.step(0)
+    assert link.resolve.call_count == 2 and link.sync.call_args.args[1] == ["127.0.0.1"]
+
+
 def test_waiting_calls_are_rationed_and_get_nothing_once_their_token_is_revoked(api, monkeypatch):
     monkeypatch.setattr("netcordon.controller.web.gateway.MAX_NODE_CALLS", 1)
     own = api.token("node", "a1")
-    status = {"digest": api.post("/v1/sync/a1", json={}).json()["digest"], "wait": 30}
+    status = {"digest": api.post("/v1/sync/a1", json={}).json()["digest"], "wait": 60}
     with ThreadPoolExecutor(1) as pool:
         waiting = pool.submit(api.post, "/v1/sync/a1", json=status, headers=own)
         until(lambda: api.get("/v1/hosts").json()[0]["current"])

@@ -221,3 +221,19 @@ def test_without_addresses_there_are_decisions_and_next_hops_but_no_rules(state)
         assert answer.status_code == 409 and "node 'b2' has no 'address'" in answer.text
         api.change("b2", address=ADDRESSES["b2"])
         assert is_open(api, "a1", "b2")
+
+
+def test_a_quarantined_host_with_no_type_stays_denied_when_it_is_removed(api):
+    api.post("/v1/nodes", json={"id": "laptop", "address": "10.5.5.5", "quarantined": True})
+    api.delete("/v1/nodes/laptop?wait=true").raise_for_status()
+    assert "10.5.5.5" in api.get("/v1/rules/a1").text
+    api.delete("/v1/retired/laptop").raise_for_status()
+    assert "10.5.5.5" not in api.get("/v1/rules/a1").text
+
+
+def test_on_a_full_disk_a_client_can_still_be_shut_out(api):
+    api.put("/v1/services/web?wait=true", json=WEB | {"clients": ["10.5.5.5"]})
+    assert "10.5.5.5" in api.get("/v1/rules/a1").text
+    with full_disk(api.controller):
+        assert "in force" in api.put("/v1/services/web", json=WEB).text
+        assert "10.5.5.5" not in api.get("/v1/rules/a1").text

@@ -9,8 +9,8 @@ import netcordon
 from benchmarks.controller_rig import until
 from netcordon import InputError
 from netcordon.controller import store
-from tests.controller.kit import WEB, Gate, network, open_controller, running
-from tests.segments.sites import link, plan, segment
+from tests.controller.kit import ADDRESSES, WEB, Gate, network, open_controller, running
+from tests.segments.sites import link, plan, segment, site
 from tests.slices.reference import request
 
 VIEWS = ["plan", "network", "services", "slices", "capacity", "tokens", "audit", "rules/a1"]
@@ -57,6 +57,89 @@ def test_changed_files_are_reported_and_on_request_merged_without_undoing_anythi
         assert "removed over HTTP: 1 node changed: 'b2'" in caplog.text
     with running(state, edited) as api:
         assert api.get("/v1/status").json()["file_differences"] == []
+
+
+def flow(name, port):
+    return {"name": name, "from": {"node": "a1"}, "to": "providers", "port": port}
+
+
+def services(*flows, **fields):
+    return {"services": [WEB | fields], "always_allow": [*flows]}
+
+
+def test_an_update_merges_lists_and_loosens_nothing_that_http_tightened(state, caplog):
+    ssh, ftp, web, dns = flow("ssh", 22), flow("ftp", 21), flow("web", 80), flow("dns", 53)
+    one, two, three = (f"10.{number}.0.0/16" for number in (1, 2, 3))
+    with running(state, services=services(ssh, ftp, flow("old", 23), clients=[one, two])) as api:
+        api.put("/v1/always-allow", json={"always_allow": [ssh, web, flow("old", 24)]})
+        api.put("/v1/services/web", json=WEB | {"min_trust": 0.8, "clients": [one]})
+        api.change("a2", max_trust=0.1, down=True)
+    edited = services(ssh, ftp, dns, min_trust=0.6, clients=[one, two, three])
+    with running(state, network(a2={"max_trust": 1, "down": False}), edited, update=True) as api:
+        now, node = api.get("/v1/services").json(), api.get("/v1/nodes/a2").json()
+    assert [each["name"] for each in now["always_allow"]] == ["ssh", "web", "dns"]
+    assert (now["services"][0]["clients"], now["services"][0]["min_trust"]) == ([one, three], 0.8)
+    assert (node["max_trust"], node["down"]) == (0.1, True)
+    assert "also changed over HTTP, so check the result: 1 service changed" in caplog.text
+
+
+def test_what_leaves_the_files_for_a_while_returns_as_distrusted_as_it_left(state):
+    with running(state) as api:
+        api.change("a2", quarantined=True)
+        api.put("/v1/trust", json=link("a1 b1") | {"trust": 0.1})
+        api.report("b2 a2", "bad")
+    fewer = site({"a1 b2": 0.9}, **{n: {"address": ADDRESSES[n]} for n in ("a1", "b1", "b2")})
+    open_controller(state, fewer, update=True).close()
+    with running(state, update=True) as api:
+        assert [*map(api.trust, ["a1 b1", "a2 b1", "a2 b2"])] == [0.1, 0.9, 0.5625]
+        assert api.get("/v1/nodes/a2").json()["quarantined"]
+
+
+def test_a_flow_that_would_lose_its_hosts_is_refused_unless_they_are_revoked(state):
+    slip = services(flow("ssh", 22) | {"from": {"node": "a11"}})
+    with pytest.raises(InputError, match="'a11' is not in the network"):
+        open_controller(state, services=slip)
+    open_controller(state, services=services(flow("ssh", 22))).close()
+    with pytest.raises(InputError, match="'a11' is not in the network"):
+        open_controller(state, services=slip, update=True)
+    with running(state) as api:
+        assert api.patch("/v1/nodes/a1", json={"type": None, "address": None}).status_code == 409
+        api.delete("/v1/nodes/a1").raise_for_status()
+        assert "'a1' is not in the network" in api.get("/v1/status").json()["warnings"][0]
+
+
+def test_a_first_start_that_failed_is_completed_and_a_lost_state_is_told_of(state, caplog):
+    (token := state.with_name("state.db.token")).mkdir()
+    with pytest.raises(InputError, match="cannot be written"):
+        open_controller(state)
+    token.rmdir()
+    caplog.clear()
+    with running(state) as api:
+        assert api.links() and "used before" not in caplog.text
+    state.write_bytes(b"")
+    open_controller(state).close()
+    assert "missing or empty, though it has been used before" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "DELETE FROM items WHERE kind = 'plan'",
+        "DELETE FROM items WHERE kind = 'node' AND key LIKE '%b1%'",
+        "UPDATE items SET document = '{' WHERE kind = 'trust'",
+        "DROP TABLE items",
+        None,
+    ],
+)
+def test_a_damaged_state_file_is_refused(state, statement):
+    open_controller(state).close()
+    if statement:
+        with closing(sqlite3.connect(state)) as database, database:
+            database.execute(statement)
+    else:  # One item turns into a kind that nothing reads.
+        state.write_bytes(state.read_bytes().replace(b'trust["a1","b1"]{', b'trusT["a1","b1"]{'))
+    with pytest.raises(InputError, match="is damaged"):
+        open_controller(state)
 
 
 def test_the_first_start_can_keep_to_a_plan_in_force(state):
@@ -127,3 +210,8 @@ def test_a_state_file_of_schema_1_still_opens(state):
         assert [each["accepted"] for each in api.get("/v1/slices").json()] == [True]
         assert api.get("/v1/status").json()["file_differences"] == []
         assert "10.0.0.3" in api.get("/v1/rules/a2").text
+        own = {"Authorization": "Bearer ncd_old", "Idempotency-Key": "once"}
+        own |= {"Content-Type": "application/json"}
+        repeated = '{"source": "a1", "target": "b1", "outcome": "bad"}'
+        answer = api.post("/v1/reports", content=repeated, headers=own).json()
+        assert answer["change"]["trust"] == 0.5625

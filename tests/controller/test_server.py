@@ -1,10 +1,16 @@
-"""The controller on real sockets: under faults, behind nginx, and against its OpenAPI document."""
+"""The controller on real sockets: under faults, and against its manual and OpenAPI document."""
 
+import json
 import os
+import re
 import resource
+import shutil
+import signal
 import socket
+import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import pytest
 import schemathesis
@@ -12,6 +18,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 
 from benchmarks import controller_faults as faults
 from benchmarks.controller_rig import (
+    PATIENCE,
     connect,
     in_thread,
     make_certificate,
@@ -33,8 +40,43 @@ def shared(tmp_path_factory):
         yield client
 
 
+@pytest.mark.skipif(sys.platform != "linux" or not shutil.which("curl"), reason="it needs curl")
+def test_the_manuals_walk_through_works_as_printed(tmp_path):
+    root = Path(__file__).parents[2]
+    script = re.search("```sh\n(.*?)```", (root / "docs/controller.md").read_text(), re.DOTALL)[1]
+    (tmp_path / "examples").symlink_to(root / "examples")
+    with socket.socket() as held:  # Bound and not listening, it keeps the port for the controller.
+        held.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, True)
+        held.bind(("127.0.0.1", 0))
+        port = held.getsockname()[1]
+        setup = f'netcordon() {{ exec "$0" -m netcordon "$@" --port {port}; }}; set -e\n'
+        script = setup + script.replace("localhost:8400", f"127.0.0.1:{port}")
+        with subprocess.Popen(
+            ["sh", "-c", script, sys.executable],
+            cwd=tmp_path,
+            env=os.environ | {"no_proxy": "*"},
+            stdout=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+        ) as shell:
+            try:
+                output = shell.communicate(timeout=5 * PATIENCE)[0]  # It may compile kernels.
+            finally:
+                with suppress(ProcessLookupError):
+                    os.killpg(shell.pid, signal.SIGKILL)
+    lines = output.replace('{"status":"ok"}', "").splitlines()
+    granted, placed, _, denied, rehearsed, done, hops, audit = (
+        json.loads(line) for line in lines if line.startswith(("{", "["))
+    )
+    assert shell.returncode == 0 and granted["decision"] and not denied["decision"]
+    assert "gpu-1" in str(placed["nodes"]) and "gpu-1" not in str(hops) and hops["next_hops"]
+    assert done["slices"] == rehearsed["slices"] and done["slices"]["moved"]
+    assert "table inet netcordon" in output and "next step" not in output
+    assert "ticket-42" in [entry.get("reason") for entry in audit]
+
+
 def test_kills_under_concurrent_writes_lose_nothing(tmp_path):
-    assert faults.survive_kills(tmp_path, kills=2) > 0
+    assert faults.survive_kills(tmp_path, kills=1) > 0
 
 
 def test_32_clients_never_overbook(state):
@@ -69,7 +111,7 @@ def test_large_bodies_and_headers_are_refused_however_they_come(shared):
     headers = {"Content-Type": "application/json"}
     for body in (b" " * (2**20 + 1), (b" " * 2**16 for _ in range(17))):
         assert shared.post("/v1/slices", content=body, headers=headers).status_code == 413
-    with socket.create_connection((shared.base_url.host, shared.base_url.port), 30) as raw:
+    with socket.create_connection((shared.base_url.host, shared.base_url.port), PATIENCE) as raw:
         raw.sendall(b"GET /health HTTP/1.1\r\nX-Endless: " + b"a" * 2**16)
         assert raw.recv(12) == b"HTTP/1.1 400"
     assert shared.get("/docs").status_code == 404

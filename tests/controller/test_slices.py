@@ -94,3 +94,11 @@ def test_a_revocation_does_not_wait_for_admissions(state):
         assert not is_granted(api, "a1", "b1") and not any(each.done() for each in waiting)
         gate.is_open.set()
         until(lambda: api.get("/v1/status").json()["stranded"])
+
+
+def test_the_oldest_slice_keeps_shrunken_capacity_even_if_it_was_stranded_once(api):
+    for name, hosts in (("old", ["a1", "b1"]), ("new", ["a1"])):
+        functions = [{"id": host, "cpu": 4, "hosts": [host]} for host in hosts]
+        api.post("/v1/slices", json={"id": name, "nodes": functions, "edges": []})
+    api.change("b1", down=True), api.change("b1", down=False)
+    assert [each["id"] for each in api.change("a1", cpu=5)["slices"]["stranded"]] == ["new"]

@@ -45,6 +45,11 @@ def test_a_node_learns_nothing_of_the_plan_by_reporting_and_cannot_flood(api, mo
     assert answers[4].status_code == 429 and "a1 b1" not in api.links()
 
 
+def test_a_node_cannot_learn_other_ids_from_suggestions(api):
+    assert "'b2'" in api.report("a1 b22", "bad").text
+    assert "b2" not in api.report("a1 b22", "bad", headers=api.token("node", "a1")).text
+
+
 def test_a_token_is_rotated_by_issuing_another_and_revoking_it(api):
     [first] = api.get("/v1/tokens").json()
     assert api.delete(f"/v1/tokens/{first['id']}").status_code == 409
@@ -93,4 +98,5 @@ def test_without_tokens_web_pages_and_proxies_are_still_turned_away(state):
         assert api.get("/v1/plan").status_code == 200
         assert api.get("/v1/plan", headers={"Host": "rebound.example"}).status_code == 401
         assert api.get("/v1/plan", headers={"Origin": "https://page.example"}).status_code == 401
+        assert api.get("/v1/plan", headers={"Sec-Fetch-Site": "cross-site"}).status_code == 401
         assert api.get("/v1/proxy/b1", headers={"X-Real-IP": "10.0.0.1"}).status_code == 403

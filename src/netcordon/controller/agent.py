@@ -250,6 +250,7 @@ class Agent:
     def __init__(self, node: str, link: Link, firewall: Firewall, observe: bool) -> None:
         self._node, self._link, self._firewall, self._observe = node, link, firewall, observe
         self._fault: str | None = None
+        self._has_dns = True
 
     def follow(self) -> None:
         """Run until the process ends, which leaves the rules in force."""
@@ -271,8 +272,11 @@ class Agent:
         """Report, and apply the controller's rules if they are not the ones in force."""
         firewall = self._firewall
         way = {"addresses": firewall.state["addresses"], "port": self._link.port}
-        with suppress(OSError, UnicodeError):  # Without DNS, the last addresses may still work.
-            way["addresses"] = self._link.resolve()
+        # The rules may block DNS. While the last addresses work, no call waits for it again.
+        if self._has_dns or self._fault:
+            self._has_dns = False
+            with suppress(OSError, UnicodeError):
+                way["addresses"], self._has_dns = self._link.resolve(), True
         with suppress(AgentError):  # Rules that no longer apply must not keep new ones away.
             firewall.update(**way)
         # Rules go by their digest, since revisions start again if the controller's state is lost.

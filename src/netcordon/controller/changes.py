@@ -145,10 +145,12 @@ def report(site: Site, fields: Document, account: Report, scheme: tuple[str, Sch
 
 def set_service(site: Site, service: Service) -> Change:
     require_addressable(service.name)
-    details = {"service": service.name, "definition": service_document(service)}
-    return Change(
-        "set service", details, {("service", (str(service.name),)): details["definition"]}
-    )
+    key, document = (str(service.name),), service_document(service)
+    before = site.rows["service"].get(key, document)
+    # Clients are no links, so the loss of one cuts nothing from the plan.
+    revokes = {*document["clients"]} < {*before["clients"]}
+    details = {"service": service.name, "definition": document}
+    return Change("set service", details, {("service", key): document}, revokes)
 
 
 def remove_service(site: Site, name: str) -> Change:

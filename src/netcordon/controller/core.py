@@ -10,6 +10,7 @@ from netcordon.controller import credentials, input_files
 from netcordon.controller.agent import write_private
 from netcordon.controller.batches import Batch, Cause, Document, Rows
 from netcordon.controller.engine import Applied, Edit, Engine, plan_edits, record_revision, unserved
+from netcordon.controller.file_updates import merge_files
 from netcordon.controller.site import Site
 from netcordon.controller.slice_desk import SliceDesk, Slices, slice_changes
 from netcordon.controller.snapshot import Snapshot, published
@@ -108,10 +109,13 @@ class Controller:
             stored = self.store.rows()
         elif self.settings.first_plan:
             _log.warning("--plan is not used, as the state file has a plan")
-        plan = stored["plan"][()]
-        snapshot = Snapshot.of(Site.of(stored), read_plan(plan), plan["revision"])
-        self.engine = Engine(self.store, snapshot, self._maintain)
-        self.desk = SliceDesk(self.engine, stored.get("slice", {}).values(), self._new_placer)
+        try:
+            plan = stored["plan"][()]
+            snapshot = Snapshot.of(Site.of(stored), read_plan(plan), plan["revision"])
+            self.engine = Engine(self.store, snapshot, self._maintain)
+            self.desk = SliceDesk(self.engine, stored.get("slice", {}).values(), self._new_placer)
+        except (InputError, LookupError, TypeError) as error:
+            raise self.store.damaged(repr(error)) from None
         self._repairers = self.engine.repairer, self.engine.saver, self.desk.repairer
         if found := input_files.differences(stored, files):
             self._meet_differences(files, found)
@@ -132,21 +136,28 @@ class Controller:
             plan = segment(*inputs, solver=solver, seed=seed, effort=effort, partial=True)
         memory = remember(site.network, site.catalog, old.memory if old else Memory())
         snapshot = Snapshot.of(site, published(plan, memory), 1)
+        snapshot.require_known_hosts()
         batch = Batch({(kind, key): item for kind in files for key, item in files[kind].items()})
         batch.items |= input_files.as_read(files)
         record_revision(batch, snapshot, ["first start"])
         batch.log(_OPERATOR, "first start", revision=1, unserved=unserved(plan))
         self.store.commit(batch)
+        if self.token_file.exists():  # It is written only after a first start has been stored.
+            _log.warning(
+                "%s was missing or empty, though it has been used before; this start is from the"
+                " files alone, without any earlier quarantines, reports, slices or tokens",
+                self.store.path,
+            )
 
     def _meet_differences(self, files: Rows, found: list[input_files.Difference]) -> None:
         if self.settings.update:
-            applied = self.engine.apply(
-                lambda site: input_files.merge_files(site, files, found), _OPERATOR
-            )
+            applied = self.engine.apply(lambda site: merge_files(site, files, found), _OPERATOR)
             for line in applied.answer["change"]["files"]:
                 _log.info("from the files: %s", line)
             for line in applied.answer["change"]["ignored"]:
                 _log.warning("not taken up, as it was removed over HTTP: %s", line)
+            for line in applied.answer["change"]["contested"]:
+                _log.warning("also changed over HTTP, so check the result: %s", line)
         else:
             self.file_differences = [*input_files.describe(found)]
             _log.warning(

@@ -152,7 +152,7 @@ def _foresee(before: Snapshot, edit: Edit) -> tuple[Change, Snapshot]:
     }
     after = before.next(before.site.changed(writes), clear=change.clear)
     if after.is_edited_by(before.site) or change.clear:
-        require_no_worse(before, after)
+        require_no_worse(before, after, change.revokes)
     return replace(change, writes=writes), after
 
 

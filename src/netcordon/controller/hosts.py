@@ -20,6 +20,8 @@ from netcordon.policy.rules import Rules, way_to
 from netcordon.segments.flows import Hosts
 from netcordon.segments.retirement import as_port
 
+_GRACE_SECONDS = 30
+
 
 class Script(NamedTuple):
     revision: int
@@ -34,6 +36,12 @@ class HostRules:
         self._address, self._port = ip_address(address.partition("%")[0]), port
         self._lock = Lock()
         self._latest: tuple[int, Rules] | None = None
+        self._warnings: tuple[int, list[str]] = 0, []
+
+    def warnings(self, snapshot: Snapshot) -> list[str]:
+        if (latest := self._warnings)[0] != snapshot.revision:
+            self._warnings = latest = snapshot.revision, rule_warnings(snapshot)
+        return latest[1]
 
     def script(self, snapshot: Snapshot, node: str, observe: bool = False) -> Script:
         removed = _removed_host(snapshot, node)
@@ -112,6 +120,7 @@ class Roster:
             "revision": revision,
             "digest": status.get("digest"),
             "current_at": script.revision if is_current else None,
+            "lapses": time.monotonic() + status.get("wait", 0) + _GRACE_SECONDS,
             "observing": status.get("observe", False),
             "error": status.get("error"),
             "last_seen": time.time(),
@@ -124,8 +133,11 @@ class Roster:
             report = self._reports.get(name, {})
             if report or ("type" in node and (name,) in rows["node"]):
                 shown = {key: report.get(key) for key in ("revision", "error", "last_seen")}
+                # Once its agent is silent, nothing puts back a table that has been removed.
+                is_heard = time.monotonic() < report.get("lapses", 0)
+                is_current = is_heard and report["current_at"] == snapshot.revision
                 hosts.append(
-                    {"node": node["id"], "current": report.get("current_at") == snapshot.revision}
+                    {"node": node["id"], "current": is_current}
                     | {"observing": report.get("observing", False), **shown}
                 )
         return hosts

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from netcordon.controller import changes
 from netcordon.controller.batches import Document, Key, Rows, Writes
-from netcordon.controller.changes import Change, patched
-from netcordon.controller.site import Site, pair_key
-from netcordon.controller.trust_records import new_pair, with_prior
+from netcordon.controller.changes import patched
+from netcordon.controller.site import pair_key
+from netcordon.controller.trust_records import new_pair
 from netcordon.formats.json_text import ascii_json
 from netcordon.network.model import Network
 from netcordon.segments.services import Catalog
@@ -71,39 +71,6 @@ def describe(found: list[Difference]) -> Iterator[str]:
         shown = ", ".join(names[:_SHOWN]) + (", ..." if len(names) > _SHOWN else "")
         noun = "trust pair" if kind == "trust" else kind
         yield f"{count(len(names), noun)} {verb}: {shown}" if shown else f"{kind} {verb}"
-
-
-def merge_files(site: Site, rows: Rows, found: list[Difference]) -> Change:
-    """Return the change that takes up files' edits, and leaves what was done over HTTP."""
-    writes = as_read(rows)
-    gone = {key[0] for kind, key, _, after in found if kind == "node" and after is None}
-    nodes = {key[0] for key in site.rows["node"]} - gone
-    ignored = []
-    for difference in found:  # Nodes come before their links and pairs.
-        kind, key, before, after = difference
-        current = site.rows[kind].get(key)
-        if kind == "node" and after is None:
-            writes |= changes.remove_node(site, key[0]).writes if current else {}
-        elif after is None or len(key) == 0:
-            writes[kind, key] = after
-        elif (before and not current) or (len(key) == 2 and not nodes.issuperset(key)):
-            ignored.append(difference)
-        elif kind == "node" and not current:
-            writes |= changes.arrival(site, after)
-            nodes.add(key[0])
-        elif kind == "trust" and current:
-            writes[kind, key] = with_prior(current, after["prior"])
-        else:
-            writes[kind, key] = _merged(before or {}, after, current or {})
-    details = {"files": [*describe(found)], "ignored": [*describe(ignored)]}
-    return Change("update from files", details, writes)
-
-
-def _merged(before: Document, after: Document, current: Document) -> Document:
-    edited = {
-        key: after.get(key) for key in {**before, **after} if before.get(key) != after.get(key)
-    }
-    return patched(current, edited)
 
 
 def _unordered(item: Document | None) -> Document | None:

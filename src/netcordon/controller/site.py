@@ -19,7 +19,7 @@ from netcordon.validation import Id, Share, suggest, validate
 
 _TOPOLOGY = {"graph", "node", "link"}
 _CATALOG = {"service", "always_allow"}
-KINDS = {*_TOPOLOGY, *_CATALOG, "trust", "removed", "token"}
+KINDS = {*_TOPOLOGY, *_CATALOG, "trust", "removed", "shelved", "token"}
 
 _FLOWS = TypeAdapter(tuple[Flow, ...])
 _LIMITS = TypeAdapter(dict[str, Share])
@@ -126,15 +126,15 @@ def _physical(item: Document | None) -> Document | None:
 
 
 def _topology(rows: Rows) -> Network:
-    down = {node["id"] for node in rows["node"].values() if node.get("down") is True}
+    down = {name for (name,), node in rows["node"].items() if node.get("down") is True}
     nodes = [
-        _physical({**node, "quarantined": True} if node["id"] in down else node)
-        for node in rows["node"].values()
+        _physical({**node, "quarantined": True} if name in down else node)
+        for (name,), node in rows["node"].items()
     ]
     links = [
         link
-        for link in rows["link"].values()
-        if not link.get("down") and down.isdisjoint((link["source"], link["target"]))
+        for ends, link in rows["link"].items()
+        if not link.get("down") and down.isdisjoint(ends)
     ]
     return build_network({"graph": rows["graph"].get((), {}), "nodes": nodes, "edges": links})
 

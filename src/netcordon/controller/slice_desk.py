@@ -134,11 +134,11 @@ class SliceDesk:
             return placer
         self._placer = None  # After a failure it is made again from what is stored.
         stranded = _stranded(self.slices)
-        if placer and last:
+        if placer and last and site.topology is last.topology:
             broken = placer.follow(_with_capacities(site.network))
-            if site.topology is last.topology and not self._has_room:
+            if not self._has_room:
                 stranded = [each for each in stranded if each.request.min_trust is not None]
-        else:
+        else:  # In the order of admission, which the placer loses when a slice moves.
             placer, broken = self._restored(site, self.slices)
         if changed := _placed_again(placer, broken, stranded):
             self._store(changed, [*causes.values()] or ["start"])

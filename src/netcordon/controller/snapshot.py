@@ -10,11 +10,14 @@ from netcordon.controller.pruning import prune
 from netcordon.controller.site import Site
 from netcordon.errors import InputError
 from netcordon.formats.plans import plan_document
+from netcordon.network.addresses import node_addresses
+from netcordon.policy import faults
 from netcordon.policy.decisions import Decider, planned_links
 from netcordon.policy.rules import Rules, build_rules
 from netcordon.segments.plans import Plan
 from netcordon.segments.providers import Providers
 from netcordon.segments.retirement import Clearing, Memory, as_port, remember
+from netcordon.validation import Id
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,10 +42,21 @@ class Snapshot:
             return replace(self, site=site)
         memory = self.plan.memory
         if is_edited or clear:
+            memory = replace(memory, retired={**self._outcasts_gone(site), **memory.retired})
             memory = remember(site.network, site.catalog, memory, clear)
         plan = published(prune(plan or self.plan, site), memory)
         differs = is_edited or bool(clear) or _shape(plan) != _shape(self.plan)
         return Snapshot.of(site, plan, self.revision + differs)
+
+    def _outcasts_gone(self, site: Site) -> dict[str, Id]:
+        """Return the addresses of the quarantined nodes that a site lacks, with a type or not."""
+        network = self.site.network
+        return {
+            address: node["id"]
+            for key, node in self.site.rows["node"].items()
+            if node.get("quarantined") and key not in site.rows["node"]
+            for address in node_addresses(network, network.index[key[0]], strict=False)
+        }
 
     def is_edited_by(self, site: Site) -> bool:
         """Return whether a site has other nodes, links or services, and not only other trust."""
@@ -61,6 +75,15 @@ class Snapshot:
             raise Conflict("there are no firewall rules, since there are no services")
         return rules
 
+    def require_known_hosts(self) -> None:
+        """Raise an InputError if there are rules, and a flow in them names an unknown host."""
+        try:
+            rules = self.rules() if self.site.catalog.always_allow else None
+        except Conflict:
+            return
+        if rules:
+            faults.require_known_hosts(rules, self.site.network)
+
     def require_plannable(self) -> None:
         """Raise an InputError if a service with a latency limit lacks a figure that it needs."""
         providers = Providers(self.site.network)
@@ -77,9 +100,13 @@ def published(plan: Plan, memory: Memory) -> Plan:
     return replace(plan, memory=memory, edits=None, inputs={}, solve_seconds=None)
 
 
-def require_no_worse(before: Snapshot, after: Snapshot) -> None:
-    """Refuse an edit that would stop rules or repairs, as later revocations would go nowhere."""
-    for check in (Snapshot.rules, Snapshot.require_plannable):
+def require_no_worse(before: Snapshot, after: Snapshot, revokes: bool) -> None:
+    """Refuse an edit that would stop rules or repairs, as later revocations would go nowhere.
+
+    Only one that `revokes` may leave a flow without its hosts, since that can lock operators out.
+    """
+    checks = [Snapshot.rules, Snapshot.require_plannable]
+    for check in checks if revokes else [*checks, Snapshot.require_known_hosts]:
         try:
             check(after)
         except InputError as fault:

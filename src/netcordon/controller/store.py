@@ -27,7 +27,8 @@ KEPT_RECEIPTS = 100_000
 _APPLICATION_ID = int.from_bytes(b"ncor")
 _SCHEMA = f"""
 BEGIN;
-CREATE TABLE items (kind TEXT, key TEXT, document TEXT NOT NULL, UNIQUE (kind, key));
+CREATE TABLE items (number INTEGER PRIMARY KEY, kind TEXT NOT NULL, key TEXT NOT NULL,
+                    document TEXT NOT NULL, UNIQUE (kind, key));
 CREATE TABLE audit (number INTEGER PRIMARY KEY, document TEXT NOT NULL);
 CREATE TABLE revisions (number INTEGER PRIMARY KEY, document TEXT NOT NULL);
 CREATE TABLE receipts (number INTEGER PRIMARY KEY, key TEXT UNIQUE, document TEXT NOT NULL);
@@ -98,9 +99,21 @@ class Store:
 
     def rows(self) -> Rows:
         rows: dict[str, dict[Key, Document]] = defaultdict(dict)
-        for kind, key, text in self._read("SELECT kind, key, document FROM items ORDER BY rowid"):
-            rows[kind][tuple(json.loads(key))] = json.loads(text)
+        try:
+            # A damaged page may otherwise just hide some items, such as a drop in trust.
+            if (verdict := self._read("PRAGMA integrity_check(items)")[0][0]) != "ok":
+                raise ValueError(" ".join(verdict.split())[:200])
+            for _, kind, key, text in self._read("SELECT * FROM items ORDER BY number"):
+                rows[kind][tuple(json.loads(key))] = json.loads(text)
+        except (sqlite3.Error, ValueError) as error:
+            raise self.damaged(str(error)) from None
         return rows
+
+    def damaged(self, fault: str) -> InputError:
+        return InputError(
+            f"{self.path}: is damaged ({fault}); restore a backup, or move it away to start again"
+            " from the files"
+        )
 
     def audit(self, after: int, limit: int) -> list[Document]:
         query = "SELECT * FROM audit WHERE number > ? ORDER BY number LIMIT ?"
@@ -165,7 +178,7 @@ class Store:
             [(kind, key) for kind, key, item in items if item is None],
         )
         self._insert(
-            "items VALUES (?, ?, ?) ON CONFLICT (kind, key)"
+            "items VALUES (NULL, ?, ?, ?) ON CONFLICT (kind, key)"
             " DO UPDATE SET document = excluded.document",
             (row for row in items if row[2] is not None),
         )

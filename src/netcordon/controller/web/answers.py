@@ -70,6 +70,7 @@ class Status(TypedDict):
     revision: int
     repairing: bool
     problems: list[str]
+    warnings: list[str]
     unserved: list[UnservedService]
     stranded: list[Slice]
     unsaved_changes: int

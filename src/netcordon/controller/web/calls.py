@@ -1,6 +1,7 @@
 """Who may make a call, and the way that every change is made."""
 
 import hashlib
+import json
 from typing import Annotated
 
 from fastapi import Depends, Header, Query, Request
@@ -67,7 +68,7 @@ async def _cause(
 ) -> Cause:
     if not idempotency_key:
         return Cause(str(caller), reason)
-    call = [request.method, request.scope["path"], request.scope["body"]]
+    call = [request.method, request.scope["path"], request.scope["body"].decode()]
     call += [request.query_params.get(end) for end in ("source", "target")]
     # By role and node, so that a retry is still known after its token was rotated.
     retry = Retry(_digest([caller.role, caller.node, idempotency_key]), _digest(call))
@@ -128,4 +129,5 @@ Changing = Annotated[_Changer, Depends(_changer)]
 
 
 def _digest(parts: object) -> str:
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()
+    """Receipts are stored under this, so it is part of the schema."""
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()

@@ -85,9 +85,12 @@ class Gateway:
 
 def _is_local_program(headers: Mapping[bytes, bytes]) -> bool:
     """Tell a local program from a web page that is open in a browser on this machine."""
+    # A page's images and scripts are fetched with no Origin. "none" is an address typed in.
+    if b"origin" in headers or headers.get(b"sec-fetch-site", b"none") != b"none":
+        return False
     with suppress(ValueError):
         host = urlsplit("//" + headers.get(b"host", b"").decode()).hostname or ""
-        return b"origin" not in headers and (host == "localhost" or ip_address(host).is_loopback)
+        return host == "localhost" or ip_address(host).is_loopback
     return False
 
 

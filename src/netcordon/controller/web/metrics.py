@@ -38,6 +38,7 @@ class _Figures(Collector):
             ("slices_placed", "Slices that hold capacity", placed),
             ("slices_stranded", "Admitted slices that no longer fit", len(slices) - placed),
             ("hosts_behind", "Hosts not known to be current", sum(not h["current"] for h in hosts)),
+            ("hosts_observing", "Hosts that drop nothing", sum(h["observing"] for h in hosts)),
         ):
             yield GaugeMetricFamily(f"netcordon_{name}", meaning, float(value))
 

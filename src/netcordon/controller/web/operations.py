@@ -42,6 +42,7 @@ async def read_status(service: Served) -> Json:
             "revision": snapshot.revision,
             "repairing": is_repairing,
             "problems": controller.problems,
+            "warnings": await service.run("reads", lambda: service.host_rules.warnings(snapshot)),
             "unserved": unserved(snapshot.plan),
             "stranded": slice_changes({}, controller.desk.slices)["stranded"],
             "unsaved_changes": len(controller.store.unsaved.audit),

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter
 
 from netcordon.controller import changes
-from netcordon.controller.errors import Forbidden, Refused
+from netcordon.controller.errors import Forbidden, NotFound, Refused
 from netcordon.controller.site import pair_key
 from netcordon.controller.web.answers import Outcome
 from netcordon.controller.web.bodies import (
@@ -104,9 +104,16 @@ async def report(
         service.pace_reports(str(caller.node))
     account = Report(body["outcome"] == "good", body.get("weight", 1), time.time())
     scheme = service.controller.scheme
-    return await change.make(
-        lambda site: changes.report(site, body, account, scheme), lane="reports", hides_plan=is_node
-    )
+    try:
+        return await change.make(
+            lambda site: changes.report(site, body, account, scheme),
+            lane="reports",
+            hides_plan=is_node,
+        )
+    except NotFound:
+        if is_node:  # The usual message suggests other nodes' ids.
+            raise NotFound("the source or the target is not in the network") from None
+        raise
 
 
 @router.get("/services", response_model=_Document)
