@@ -13,7 +13,8 @@ _TIMER = """
 import resource, subprocess, sys, time
 started = time.perf_counter()
 code = subprocess.call(sys.argv[1:])
-print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - started, used.ru_maxrss, used.ru_utime + used.ru_stime)
 sys.exit(code)
 """
 
@@ -22,14 +23,18 @@ class Process(NamedTuple):
     seconds: float
     megabytes: float
     output: str
+    cpu_seconds: float
 
 
-def new_parser(description: str | None, parts: Sequence[str]) -> argparse.ArgumentParser:
-    """Return a parser of the data folder, `--parts` and `--quick`."""
+def new_parser(
+    description: str | None, parts: Sequence[str], data: bool = True
+) -> argparse.ArgumentParser:
+    """Return a parser of `--parts`, `--quick` and, with `data`, the data folder."""
     parser = argparse.ArgumentParser(
         description=description, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("data", type=Path)
+    if data:
+        parser.add_argument("data", type=Path)
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     parser.add_argument("--quick", action="store_true", help="tiny sizes, to see that it runs")
     return parser
@@ -52,6 +57,9 @@ def time_process(*arguments: object, variables: Mapping[str, str] | None = None)
     if done.returncode:
         raise RuntimeError(f"python {' '.join(command[5:])} failed:\n{done.stderr}")
     *lines, figures = done.stdout.splitlines()
-    seconds, peak = map(float, figures.split())
-    unit = 1 if sys.platform == "darwin" else 1024
-    return Process(seconds, peak * unit / 1e6, "\n".join(lines))
+    seconds, peak, cpu_seconds = map(float, figures.split())
+    return Process(seconds, rss_megabytes(peak), "\n".join(lines), cpu_seconds)
+
+
+def rss_megabytes(ru_maxrss: float) -> float:
+    return ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
