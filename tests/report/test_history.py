@@ -1,15 +1,13 @@
 import pytest
 
 import netcordon
-from netcordon.formats.placement_lines import read_placement_lines
 from netcordon.report.history import replay
 from netcordon.report.slice_charts import run_charts
 from tests.report.samples import line, stream
 
 
 def history_of(result):
-    lines = (line for _, line in read_placement_lines(result.placements))
-    return replay(result.network, result.workload, lines)
+    return replay(result.network, result.workload, result.placements, colocate=False)
 
 
 def test_each_arrival_sees_the_network_just_after_its_decision():

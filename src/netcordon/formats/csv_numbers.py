@@ -22,7 +22,7 @@ class Notation:
 
     @classmethod
     def of(cls, cells: Iterable[str], delimiter: str) -> "Notation":
-        readings = (_readings(cell.rstrip("% ")) for cell in set(cells))
+        readings = (_readings(cell.rstrip("% ")) for cell in set(cells) if not cell.isdigit())
         marks = {found[0]["mark"] for found in readings if len(found) == 1}
         return cls(frozenset(marks - {None}), delimiter)
 
@@ -33,6 +33,8 @@ class Notation:
         >>> german.number("1,234"), german.number("1.234"), german.number("1.234,5")
         (1.234, 1234.0, 1234.5)
         """
+        if cell.isdigit() and cell.isascii():
+            return float(cell)
         found = _readings(cell)
         if not found:
             raise ValueError("is not a number; write one without units, or leave the cell empty")

@@ -1,16 +1,15 @@
 """A verified run of placements, as each arriving request found it just after its decision."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from netcordon.formats.placement_lines import PlacementLine
+from netcordon.formats.placement_lines import PlacementLine, PlacementsLike
 from netcordon.network.model import Floats, Network
 from netcordon.slices.requests import Request, Workload
-from netcordon.verify.ledgers import Exposure
-from netcordon.verify.slice_rules import Claim, Rules
-from netcordon.verify.slices import events
+from netcordon.validation import Id
+from netcordon.verify.slices import Replay
 
 
 @dataclass(frozen=True)
@@ -28,45 +27,48 @@ class History:
     worst_lost: Floats
     """The active slices that flooding the worst node, or an average one, would take down."""
     mean_lost: Floats
+    metrics: dict[str, Any]
+    """Those of the whole run, as `verify_slices` gives them."""
 
 
-def replay(network: Network, workload: Workload, placements: Iterable[PlacementLine]) -> History:
-    by_id = {str(line.id): line for line in placements}
-    rules, exposure = Rules(network, colocate=True), Exposure(len(network.ids))
+def replay(
+    network: Network, workload: Workload, placements: PlacementsLike, colocate: bool
+) -> History:
+    """Return the history of placements, or raise a Violation at the first broken rule."""
+    verifier = Replay(network, colocate)
     requests: list[Request] = []
+    lines: list[PlacementLine] = []
     until = list(range(len(workload)))
-    active: dict[str, tuple[int, Claim]] = {}
-    used = np.zeros(2)
+    active: dict[Id, int] = {}
+    used_cpu = used_bandwidth = 0.0
     samples = []
-
-    def change(claim: Claim, sign: int) -> None:
-        exposure.change(claim.transit, sign)
-        used[0] += sign * sum(amount for _, amount in claim.cpu)
-        used[1] += sign * sum(amount for _, amount in claim.bandwidth)
-
-    for request, arriving in events(workload.requests):
-        if (key := str(request.id)) in active:
-            position, claim = active.pop(key)
-            until[position] = len(requests)
-            change(claim, -1)
-        elif arriving:
-            if by_id[key].accepted:
-                active[key] = len(requests), rules.claim(request, by_id[key])
-                change(active[key][1], +1)
+    for request, line, arriving, claim in verifier.run(workload.requests, placements):
+        if claim:
+            sign = 1 if arriving else -1
+            used_cpu += sign * sum(amount for _, amount in claim.cpu)
+            used_bandwidth += sign * sum(amount for _, amount in claim.bandwidth)
+            if arriving:
+                active[request.id] = len(requests)
+            else:
+                until[active.pop(request.id)] = len(requests)
+        if arriving:
             requests.append(request)
-            samples.append((len(active), *used, exposure.worst, exposure.total))
+            lines.append(line)
+            exposure = verifier.transit
+            samples.append((len(active), used_cpu, used_bandwidth, exposure.worst, exposure.total))
 
     counts, cpu, bandwidth, worst, total = np.array(samples).reshape(-1, 5).clip(min=0).T
     is_open = ~network.quarantined
     return History(
         requests,
-        [by_id[str(request.id)] for request in requests],
+        lines,
         until,
         active=counts,
         cpu=cpu / (network.cpu[is_open].sum() or 1),
         bandwidth=bandwidth / (network.bandwidth[is_open[network.links].all(axis=1)].sum() or 1),
         worst_lost=worst,
         mean_lost=total / len(network.ids),
+        metrics=verifier.metrics(),
     )
 
 

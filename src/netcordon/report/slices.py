@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from netcordon.errors import InputError
-from netcordon.formats.placement_lines import PlacementsLike, read_placement_lines
+from netcordon.formats.placement_lines import PlacementsLike
 from netcordon.formats.placements import Summary
 from netcordon.network.model import Network
 from netcordon.report.history import History, cause_of, replay
@@ -14,7 +14,6 @@ from netcordon.report.origin import made_by, name_of, origin_table
 from netcordon.report.page import Explorer, Headline, Section
 from netcordon.report.slice_charts import run_charts
 from netcordon.slices.requests import Workload
-from netcordon.verify.slices import verify_slices
 from netcordon.wording import count
 
 
@@ -22,10 +21,9 @@ def run_section(
     network: Network, workload: Workload, placements: PlacementsLike, summary: Summary
 ) -> Section:
     """Return the section, once the placements have passed verification and match the summary."""
-    lines = [line for _, line in read_placement_lines(placements)]
     colocate = bool(summary.options.get("colocate", True))
-    _require_match(summary, verify_slices(network, workload, placements, colocate))
-    history = replay(network, workload, lines)
+    history = replay(network, workload, placements, colocate)
+    _require_match(summary, dict(history.metrics))
     return Section(
         f"Slices on {name_of(network)}",
         [

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 SLACK = 1 + 1e-9
 
 # Every float is a whole multiple of 2**-1074, so sums in this unit never drift.
-_ONE = 2**1074
+_BITS = 1074
+_ONE = 1 << _BITS
 
 
 class Usage:
@@ -20,7 +21,7 @@ class Usage:
         """Take (+1) or return (-1) each demand, given with the position that it draws on."""
         for position, amount in demands:
             numerator, denominator = amount.as_integer_ratio()
-            self._used[position] += sign * numerator * (_ONE // denominator)
+            self._used[position] += (sign * numerator) << (_BITS + 1 - denominator.bit_length())
 
     def used(self, position: int) -> float:
         return self._used[position] / _ONE

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from netcordon.errors import Violation
 from netcordon.formats.networks import NetworkLike, read_network
@@ -13,6 +13,15 @@ from netcordon.network.model import Network
 from netcordon.slices.requests import Request
 from netcordon.verify.ledgers import Exposure, Usage
 from netcordon.verify.slice_rules import Claim, Rules
+
+
+class Event(NamedTuple):
+    """A request's arrival or departure, with what it takes or returns: None if it was refused."""
+
+    request: Request
+    line: PlacementLine
+    arriving: bool
+    claim: Claim | None
 
 
 def verify_slices(
@@ -28,23 +37,10 @@ def verify_slices(
     >>> verify_slices(network, [request | {"edges": []}], [line])["revenue"]
     10.0
     """
-    network = read_network(network)
-    network.require_cpu()
-    network.require_bandwidth()
-    stream = read_requests(requests).requests
-    lines = _lines_by_request(stream, list(read_placement_lines(placements)))
-
-    replay = _Replay(network, colocate)
-    for request, arriving in events(stream):
-        if not arriving:
-            replay.depart(request)
-            continue
-        where, line = lines[str(request.id)]
-        try:
-            replay.arrive(request, line)
-        except Violation as fault:
-            raise Violation(f"{where}: request {request.id!r}: {fault}") from None
-    return replay.metrics(len(stream))
+    replay = Replay(read_network(network), colocate)
+    for _ in replay.run(read_requests(requests).requests, placements):
+        pass
+    return replay.metrics()
 
 
 def _lines_by_request(
@@ -66,7 +62,7 @@ def _lines_by_request(
     return found
 
 
-def events(requests: list[Request]) -> Iterator[tuple[Request, bool]]:
+def _events(requests: list[Request]) -> Iterator[tuple[Request, bool]]:
     """Yield each request as it arrives (True) and departs (False), in the order of the rules."""
     # At one instant: older slices leave, then each newcomer arrives in file order. One that
     # leaves at its own instant goes just after its arrival, before the next is decided.
@@ -80,38 +76,54 @@ def events(requests: list[Request]) -> Iterator[tuple[Request, bool]]:
     return ((requests[order], not leaving) for _, _, order, leaving in sorted(events))
 
 
-class _Replay:
+class Replay:
     """The slices on a network at one moment, and the metrics so far."""
 
     def __init__(self, network: Network, colocate: bool) -> None:
+        network.require_cpu()
+        network.require_bandwidth()
         self._network, self._rules = network, Rules(network, colocate)
         self._cpu, self._bandwidth = Usage(network.cpu.tolist()), Usage(network.bandwidth.tolist())
-        self._hosted, self._transit = Exposure(len(network.ids)), Exposure(len(network.ids))
+        self._hosted, self.transit = Exposure(len(network.ids)), Exposure(len(network.ids))
         self._active: dict[str, Claim] = {}
         self._revenues: list[float] = []
         self._costs: list[float] = []
         self._exposed = Counter[str]()
-        self._slices_seen = 0
+        self._arrived = self._slices_seen = 0
 
-    def arrive(self, request: Request, line: PlacementLine) -> None:
+    def run(self, requests: list[Request], placements: PlacementsLike) -> Iterator[Event]:
+        """Yield each arrival and departure once it is checked and has taken effect."""
+        lines = _lines_by_request(requests, list(read_placement_lines(placements)))
+        for request, arriving in _events(requests):
+            where, line = lines[str(request.id)]
+            try:
+                claim = self._arrive(request, line) if arriving else self._depart(request)
+            except Violation as fault:
+                raise Violation(f"{where}: request {request.id!r}: {fault}") from None
+            yield Event(request, line, arriving, claim)
+
+    def _arrive(self, request: Request, line: PlacementLine) -> Claim | None:
         if line.accepted:
             self._admit(request, self._rules.claim(request, line))
         elif not line.reason:
             raise Violation("it is refused with no reason")
+        self._arrived += 1
         self._slices_seen += len(self._active)
-        for kind, exposure in (("hosted", self._hosted), ("transit", self._transit)):
+        for kind, exposure in (("hosted", self._hosted), ("transit", self.transit)):
             self._exposed[f"mean_{kind}"] += exposure.total
             self._exposed[f"worst_{kind}"] += exposure.worst
+        return self._active.get(str(request.id))
 
-    def depart(self, request: Request) -> None:
+    def _depart(self, request: Request) -> Claim | None:
         if claim := self._active.pop(str(request.id), None):
             self._change(claim, -1)
+        return claim
 
-    def metrics(self, arrived: int) -> dict[str, Any]:
+    def metrics(self) -> dict[str, Any]:
         revenue, seen = math.fsum(self._revenues), self._slices_seen
         return {
-            "requests": arrived,
-            "acceptance": _ratio(len(self._revenues), arrived),
+            "requests": self._arrived,
+            "acceptance": _ratio(len(self._revenues), self._arrived),
             "revenue": revenue,
             "revenue_to_cost": _ratio(revenue, math.fsum(self._costs)),
             "damage": {
@@ -146,7 +158,7 @@ class _Replay:
         self._cpu.change(claim.cpu, sign)
         self._bandwidth.change(claim.bandwidth, sign)
         self._hosted.change(claim.hosts, sign)
-        self._transit.change(claim.transit, sign)
+        self.transit.change(claim.transit, sign)
 
 
 def _sums(usage: Usage, position: int, demands: list[tuple[int, float]]) -> str:
