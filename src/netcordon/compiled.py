@@ -97,6 +97,12 @@ class _FolderCache(FunctionCache):  # type: ignore[misc]
         folder = Path(inspect.getfile(self._py_func)).parent
         return (*super()._index_key(signature, codegen), _source_digest(folder))
 
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # Numba would first import its whole compiler and SciPy's BLAS, which takes longer than a
+        # small run. Code that has no need of its runtime loads without them.
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
 
 @cache
 def _source_digest(folder: Path) -> str:

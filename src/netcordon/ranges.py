@@ -24,7 +24,7 @@ class Range:
     high: float
     whole: bool
 
-    def draw(self, count: int, rng: np.random.Generator) -> list[float]:
+    def draw(self, count: int, rng: "np.random.Generator") -> list[float]:
         """Return `count` uniform draws."""
         if self.low == self.high:
             return [self.low] * count

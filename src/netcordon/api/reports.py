@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from netcordon.errors import InputError
 from netcordon.formats.destinations import require_page
@@ -19,13 +19,15 @@ from netcordon.report.page import Section, write_page
 from netcordon.report.segments import plan_section
 from netcordon.report.slices import run_section
 from netcordon.segments.plans import Plan
-from netcordon.slices.simulation import PlacementResult
 
-ResultLike = PlacementResult | PlanLike
+if TYPE_CHECKING:  # It brings in Numba, which a report from files does not need.
+    from netcordon.slices.simulation import PlacementResult
+
+ResultLike: TypeAlias = "PlacementResult | PlanLike"
 
 
 def write_report(
-    result: ResultLike | Sequence[ResultLike],
+    result: "ResultLike | Sequence[ResultLike]",
     path: PathLike,
     *,
     network: "NetworkLike | None" = None,
@@ -50,26 +52,31 @@ def write_report(
             catalog = recorded.find("services", read_services, services)
             require_page(path, each.source, physical.source, catalog.source)
             sections.append(plan_section(physical, catalog, each))
-        elif isinstance(each, PlacementResult):
-            require_page(path, each.network.source, each.workload.source)
-            summary = build_summary(each.summary(), "summary")
-            sections.append(run_section(each.network, each.workload, each.placements, summary))
-        else:
+        elif isinstance(each, Summary):
             recorded = Recorded(each.inputs, each.source)
             physical = recorded.network(network)
             workload = recorded.find("requests", read_requests, requests)
             placements = Path(each.source).with_name(PLACEMENTS)
             require_page(path, each.source, placements, physical.source, workload.source)
             sections.append(run_section(physical, workload, placements, each))
+        else:
+            require_page(path, each.network.source, each.workload.source)
+            summary = build_summary(each.summary(), "summary")
+            sections.append(run_section(each.network, each.workload, each.placements, summary))
     write_page(path, "netcordon report", sections)
 
 
-def _read(result: ResultLike) -> PlacementResult | Summary | Plan:
-    if isinstance(result, PlacementResult):
+def _read(result: ResultLike) -> "PlacementResult | Summary | Plan":
+    if isinstance(result, str | os.PathLike):
+        return _read_file(Path(result))
+    if isinstance(result, Plan):
         return result
-    if not isinstance(result, str | os.PathLike):
-        return read_plan(result)
-    path = Path(result)
+    from netcordon.slices.simulation import PlacementResult
+
+    return result if isinstance(result, PlacementResult) else read_plan(result)
+
+
+def _read_file(path: Path) -> Summary | Plan:
     if is_folder(path):
         path /= SUMMARY
     elif path.name == PLACEMENTS:

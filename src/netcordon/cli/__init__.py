@@ -3,6 +3,8 @@
 Commands import the library inside their bodies, so that `--help` does not wait for it.
 """
 
+import atexit
+import gc
 import io
 import sys
 
@@ -28,6 +30,8 @@ from netcordon.cli import (
     verify,
 )
 from netcordon.errors import InputError, Violation
+
+_ALLOCATIONS_PER_COLLECTION = 20_000
 
 app = typer.Typer(
     help="Place network slices and cut zero-trust segments, so that less is lost to an attack.",
@@ -60,6 +64,8 @@ def main(arguments: list[str] | None = None) -> None:
     """Run a command. Exit 1 for a result that breaks a rule, and 2 for bad input."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # An id may not fit the terminal's encoding.
         sys.stdout.reconfigure(errors="backslashreplace")
+    if arguments is None:  # The process is ours.
+        _collect_rarely()
     try:
         app(arguments, prog_name="netcordon")
     except Violation as violation:
@@ -68,3 +74,9 @@ def main(arguments: list[str] | None = None) -> None:
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
+
+
+def _collect_rarely() -> None:
+    """Keep the collector from walking, again and again, modules and inputs that live to the end."""
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    atexit.register(gc.freeze)

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 from typer import Exit
 
 if TYPE_CHECKING:
+    from rich.progress import Progress
+
     from netcordon.network.model import Network
 
 _QUIET_SECONDS = 1.0
@@ -47,25 +49,24 @@ def working(task: str) -> Iterator[Callable[[int, int], None]]:
 
     A terminal gets a bar; a log gets a line every few seconds.
     """
-    from rich.console import Console
-    from rich.progress import Progress
-
     from netcordon.compiled import on_first_compile
 
-    bar = Progress(console=Console(stderr=True), transient=True, auto_refresh=False)
-    row = bar.add_task(task)
+    bar: Progress | None = None
     due: float | None = None
 
     def advance(done: int, total: int) -> None:
-        nonlocal due
+        nonlocal bar, due
         now = monotonic()
         if due is None:
             due = now + _QUIET_SECONDS
-        elif now >= due and bar.console.is_terminal:
+        if now < due:
+            return
+        bar = bar or _new_bar(task)
+        if bar.console.is_terminal:
             due = now + _REDRAW_SECONDS
             bar.start()
-            bar.update(row, completed=done, total=total, refresh=True)
-        elif now >= due:
+            bar.update(bar.task_ids[0], completed=done, total=total, refresh=True)
+        else:
             due = now + _LOG_SECONDS
             note(f"{task}: {done:,} of {total:,}")
 
@@ -73,5 +74,14 @@ def working(task: str) -> Iterator[Callable[[int, int], None]]:
         with on_first_compile(lambda: note("Compiling for this machine; later runs skip this ...")):
             yield advance
     finally:
-        if bar.live.is_started:
+        if bar and bar.live.is_started:
             bar.stop()
+
+
+def _new_bar(task: str) -> "Progress":
+    from rich.console import Console
+    from rich.progress import Progress
+
+    bar = Progress(console=Console(stderr=True), transient=True, auto_refresh=False)
+    bar.add_task(task)
+    return bar

@@ -3,14 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import StrictInt, StrictStr, TypeAdapter
 
 from netcordon.formats.files import PathLike, write_files
 from netcordon.formats.json_text import json_lines, json_records
-from netcordon.slices.simulation import PlacementResult
 from netcordon.validation import Amount, Count, Share, validate
+
+if TYPE_CHECKING:
+    from netcordon.slices.simulation import PlacementResult
 
 PLACEMENTS, SUMMARY = "placements.jsonl", "summary.json"
 
@@ -37,7 +39,7 @@ def build_summary(data: Mapping[str, Any], source: str) -> Summary:
     return validate(TypeAdapter(Summary), {**data, "source": source}, source)
 
 
-def write_placements(result: PlacementResult, folder: PathLike) -> None:
+def write_placements(result: "PlacementResult", folder: PathLike) -> None:
     """Write placements.jsonl and summary.json. Earlier ones stay until both are complete."""
     lines = (decision.placement(result.network).to_document() for decision in result.decisions)
     write_files(

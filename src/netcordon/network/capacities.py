@@ -68,13 +68,13 @@ def capacities(
     )
 
 
-def streams(seed: int) -> list[np.random.Generator]:
+def streams(seed: int) -> "list[np.random.Generator]":
     """Return generators for CPU, bandwidth and trust, so that no range moves another's draws."""
     return np.random.default_rng(seed).spawn(3)
 
 
 def _fill(
-    records: Sequence[dict[str, Any]], key: str, values: Range, rng: np.random.Generator
+    records: Sequence[dict[str, Any]], key: str, values: Range, rng: "np.random.Generator"
 ) -> list[dict[str, Any]]:
     return [
         record | {key: value} if record.get(key) is None else record

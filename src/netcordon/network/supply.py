@@ -39,7 +39,7 @@ def supply(
 
 
 def _fill(
-    network: Network, name: str, noun: str, values: Range, rng: np.random.Generator, seed: int
+    network: Network, name: str, noun: str, values: Range, rng: "np.random.Generator", seed: int
 ) -> Network:
     known = getattr(network, name)
     missing = np.isnan(known)

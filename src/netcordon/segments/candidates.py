@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
-from math import inf
+from math import erfc, inf, sqrt
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr
 
 from netcordon.network.model import Floats, Indices
 from netcordon.network.supply import NO_LINKS
@@ -115,8 +114,14 @@ def _hop(
         way = "radio signal" if is_radio else "physical path"
         fix = "" if is_radio or len(providers.network.links) else f": {NO_LINKS}"
         raise Unservable(f"{name} has trusted pairs, but no {way} between any of them{fix}")
-    success = ndtr((trust - step.threshold.mean) / step.threshold.sd)
+    success = _normal_cdf((trust - step.threshold.mean) / step.threshold.sd)
     return Hop(pairs[:, 0], pairs[:, 1], shared, fixed, success)
+
+
+def _normal_cdf(scores: Floats) -> Floats:
+    # Importing SciPy's takes longer than most repairs.
+    doubled: Floats = np.fromiter(map(erfc, (scores * -sqrt(0.5)).tolist()), float, len(scores))
+    return doubled / 2
 
 
 def _on_quick_chains(

@@ -50,7 +50,7 @@ def make_plan(
     if problem.inheritance:
         keep_what_pays(problem, problem.inheritance.start)
     segments = problem.segments()
-    seconds = perf_counter() - started
+    seconds = perf_counter() - started - problem.loading_seconds
 
     plan = Plan(
         segments,

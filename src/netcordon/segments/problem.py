@@ -41,6 +41,7 @@ class Problem:
         reasons: Why a service, by position, cannot be served. A solver may add to it.
         details: JSON data that a solver wants recorded in the plan.
         inheritance: In maintenance, what is left of the plan in force; otherwise None.
+        loading_seconds: Time spent on imports while solving, which `solve_seconds` leaves out.
     """
 
     def __init__(
@@ -58,6 +59,7 @@ class Problem:
         self.reasons: dict[int, str] = {}
         self.details: dict[str, Any] = {}
         self.inheritance: Inheritance | None = None
+        self.loading_seconds = 0.0
         providers = Providers(network)
         self.state = new_state(providers, services, self._find_all(providers))
         self.state.services["limits_mean"] = options.paper

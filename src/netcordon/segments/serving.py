@@ -5,6 +5,7 @@ Load only slows a chain, so a set of services can be served exactly when each ca
 
 from collections.abc import Collection, Iterable
 from math import isclose
+from time import perf_counter
 
 import numpy as np
 
@@ -102,8 +103,10 @@ class _Contest:
 
     def settle(self, chains: Chains) -> tuple[Chains, bool]:
         """Improve on chains found in turn. Also return whether none can serve more weight."""
+        started = perf_counter()
         from netcordon.segments.packing import pack, shortlist  # SciPy's solver is slow to import.
 
+        self.problem.loading_seconds += perf_counter() - started
         listed, is_bound = shortlist(self.problem, self.entrants)
         if self._lead(listed, chains) > 0:
             other = self.extend(self.extend({}, listed), self.entrants)
