@@ -27,6 +27,7 @@ def network(**changes):
 def open_controller(state, site=None, services=(WEB,), **settings):
     catalog = netcordon.read_services(services) if services else None
     physical = netcordon.read_network(site or network())
+    settings.setdefault("slice_solver", "greedy")  # Quicker to set up; `serve`'s tests use search.
     return Controller(state, physical, catalog, Settings(**settings))
 
 

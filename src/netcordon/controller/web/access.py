@@ -3,8 +3,9 @@
 import logging
 from typing import Annotated, Any, Literal, NotRequired
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Request, Response
 from pydantic import Field, StrictStr, TypeAdapter
+from pydantic_core import to_json
 from typing_extensions import TypedDict
 
 from netcordon.controller.credentials import Caller
@@ -67,12 +68,14 @@ _STOP_AT = {"deny_on_first_deny": False, "permit_on_first_permit": True}
 _ERRORS: dict[int | str, dict[str, Any]] = {"4XX": {"model": str, "description": "The fault"}}
 
 
-def evaluate(service: Service, caller: Caller, body: object) -> Json:
-    return Json(_decide(service, service.controller.snapshot, caller, body))
+def evaluate(service: Service, caller: Caller, body: object) -> Response:
+    decision = _decide(service, service.controller.snapshot, caller, body)
+    # The json module would take a third of a decision's time.
+    return Response(to_json(decision), media_type=Json.media_type)
 
 
 @router.post(EVALUATION, response_model=Decision, responses=_ERRORS)
-async def evaluation(body: Evaluation, service: Served, caller: Calling) -> Json:
+async def evaluation(body: Evaluation, service: Served, caller: Calling) -> Response:
     """Decide whether one node may connect to another. A denial is also a 200."""
     return evaluate(service, caller, body)  # The gateway takes a shortcut to the same function.
 
@@ -80,7 +83,7 @@ async def evaluation(body: Evaluation, service: Served, caller: Calling) -> Json
 @router.post(EVALUATIONS, response_model=Decisions | Decision, responses=_ERRORS)
 async def evaluations(
     body: Annotated[Evaluations, explained(Evaluations)], service: Served, caller: Calling
-) -> Json:
+) -> Response:
     """Decide several questions on one snapshot. The top-level keys are their defaults."""
     if not body.get("evaluations"):
         return evaluate(service, caller, body)
