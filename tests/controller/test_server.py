@@ -107,6 +107,14 @@ def test_a_disk_that_takes_no_more_gives_errors_and_loses_nothing(state):
     assert stored.snapshot.site.trust(*link.values()) == 0
 
 
+def test_pipelined_answers_arrive_whole_before_the_connection_closes(shared):
+    call = b"GET /health HTTP/1.1\r\nHost: localhost\r\n%s\r\n"
+    with socket.create_connection((shared.base_url.host, shared.base_url.port), PATIENCE) as raw:
+        raw.sendall(call % b"" + call % b"Connection: close\r\n")
+        with raw.makefile("rb") as answers:
+            assert answers.read().count(b'\r\n\r\n{"status":"ok"}') == 2
+
+
 def test_large_bodies_and_headers_are_refused_however_they_come(shared):
     headers = {"Content-Type": "application/json"}
     for body in (b" " * (2**20 + 1), (b" " * 2**16 for _ in range(17))):

@@ -1,5 +1,6 @@
 """Listening for HTTP: the socket, TLS, and Uvicorn."""
 
+import asyncio
 import gc
 import socket
 import ssl
@@ -7,6 +8,7 @@ import sys
 from dataclasses import dataclass
 from ipaddress import ip_address
 from pathlib import Path
+from typing import Any, cast
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -23,10 +25,40 @@ _GRACE_SECONDS = 5
 _MAX_HEADER_BYTES = 2**16
 
 
+class _JoinedWrites:
+    """A transport that sends an answer's head with its body. Uvicorn writes each by itself."""
+
+    def __init__(self, transport: asyncio.Transport) -> None:
+        self._transport, self._loop = transport, asyncio.get_running_loop()
+        self.is_closing = transport.is_closing  # Asked on every call, and `__getattr__` is slow.
+        self._parts: list[bytes] = []
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._transport, name)
+
+    def write(self, data: bytes) -> None:
+        if not self._parts:
+            self._loop.call_soon(self._flush)
+        self._parts.append(data)
+
+    def close(self) -> None:
+        self._flush()
+        self._transport.close()
+
+    def _flush(self) -> None:
+        parts, self._parts = self._parts, []
+        if parts and not self._transport.is_closing():
+            self._transport.write(b"".join(parts))
+
+
 class _Http(HttpToolsProtocol):
     """Uvicorn's own would hold headers of any size, from callers that have shown no token."""
 
     _unparsed = 0
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self.transport = cast(asyncio.Transport, _JoinedWrites(transport))
 
     def data_received(self, data: bytes) -> None:
         self._unparsed += len(data)
