@@ -4,7 +4,8 @@
 
 The inputs are generated from `--seed`. Each cell has a time, then the process's peak memory in MB.
 A command is a whole process. A Python call follows one on the small inputs, so that it leaves out
-imports and the loading of kernels. `controller` needs Linux.
+imports and the loading of kernels; its memory leaves out the workers of `compare`. A call to the
+controller is a median, and that part needs Linux.
 """
 
 import os
@@ -25,8 +26,8 @@ from benchmarks.common import new_parser, print_table, rss_megabytes, time_proce
 
 SIZES = {
     "small": Size(nodes=30, requests=100, ratings=1_000, services=2),
-    "usual": Size(nodes=300, requests=1_000, ratings=10_000, services=20),
-    "10x": Size(nodes=3_000, requests=10_000, ratings=100_000, services=200),
+    "usual": Size(nodes=200, requests=1_000, ratings=10_000, services=20),
+    "10x": Size(nodes=2_000, requests=10_000, ratings=100_000, services=200),
 }
 PARTS = ("start", "files", "solvers", "results", "controller", "compile")
 _STARTS = {
@@ -106,8 +107,8 @@ class Bench:
 
 
 def _cell(seconds: float, megabytes: float) -> str:
-    time = f"{seconds:.3g} s" if seconds >= 0.1 else f"{1000 * seconds:.2g} ms"
-    return f"{time}, {megabytes:.0f}"
+    amount, unit = (seconds, "s") if seconds >= 0.1 else (1000 * seconds, "ms")
+    return f"{amount:.3g} {unit}, {megabytes:.0f}"
 
 
 def _print_part(part: str, bench: Bench, only: str) -> None:
