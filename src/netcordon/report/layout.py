@@ -1,13 +1,17 @@
 """Where to draw each node: at its coordinates if the network has them, else by hop distances."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import dijkstra
-from scipy.spatial.distance import cdist
 
 from netcordon.network.geography import coordinates
 from netcordon.network.model import Floats, Network, adjacency
 from netcordon.validation import MAX_AMOUNT
+
+if (
+    TYPE_CHECKING
+):  # SciPy is slow to import, and a network with all its coordinates needs none of it.
+    from scipy.sparse import csr_array
 
 _PIVOTS = 40
 _STRESS_NODES = 1_200  # Each round is quadratic in the nodes.
@@ -18,15 +22,21 @@ _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 def lay_out(network: Network) -> tuple[Floats, str]:
     """Return each node's place in the unit square, with y upwards, and how they were found."""
-    starts, neighbours, _ = adjacency(network.links, count := len(network.ids))
-    graph = csr_array((np.ones(len(neighbours)), neighbours, starts), shape=(count, count))
     for places in (_on_earth(network), _on_a_plane(network)):
         known = ~np.isnan(places).any(axis=1)
-        if 2 * known.sum() >= count and np.ptp(places[known], axis=0).any():
+        if 2 * known.sum() >= len(places) and np.ptp(places[known], axis=0).any():
             how = "Nodes are at their coordinates"
             rest = "" if known.all() else f"; the {(~known).sum():,} with none are near neighbours"
-            return _finish(places, graph), f"{how}{rest}."
-    return _finish(_by_hops(graph), graph), "The network has no coordinates; nearer is fewer hops."
+            return _finish(places, network), f"{how}{rest}."
+    places = _by_hops(_graph(network))
+    return _finish(places, network), "The network has no coordinates; nearer is fewer hops."
+
+
+def _graph(network: Network) -> "csr_array":
+    from scipy.sparse import csr_array
+
+    starts, neighbours, _ = adjacency(network.links, count := len(network.ids))
+    return csr_array((np.ones(len(neighbours)), neighbours, starts), shape=(count, count))
 
 
 def _on_earth(network: Network) -> Floats:
@@ -47,7 +57,7 @@ def _on_a_plane(network: Network) -> Floats:
     return places
 
 
-def _by_hops(graph: csr_array) -> Floats:
+def _by_hops(graph: "csr_array") -> Floats:
     count = graph.shape[0]
     if count <= _STRESS_NODES:
         return _relax(_pivot_scaling(graph), _hops(graph, None))
@@ -59,14 +69,16 @@ def _by_hops(graph: csr_array) -> Floats:
     return places
 
 
-def _hops(graph: csr_array, source: int | None) -> Floats:
+def _hops(graph: "csr_array", source: int | None) -> Floats:
+    from scipy.sparse.csgraph import dijkstra
+
     hops: Floats = dijkstra(graph, indices=source, unweighted=True)
     # Separate components lie just beyond the farthest node.
     hops[np.isinf(hops)] = hops[np.isfinite(hops)].max() + 1
     return hops
 
 
-def _pivot_scaling(graph: csr_array) -> Floats:
+def _pivot_scaling(graph: "csr_array") -> Floats:
     """Return classical scaling of the hops to a few nodes far apart (pivot MDS)."""
     rows = [nearest := _hops(graph, 0)]
     for _ in range(_PIVOTS - 1):
@@ -81,6 +93,8 @@ def _pivot_scaling(graph: csr_array) -> Floats:
 
 def _relax(places: Floats, hops: Floats) -> Floats:
     """Return places whose distances are nearer to the hops, by stress majorization."""
+    from scipy.spatial.distance import cdist
+
     noise = np.random.default_rng(0).normal(0, 0.05, places.shape)  # It parts twin nodes.
     places = _unit(places) * hops.max() + noise
     weights = 1 / np.maximum(hops, 1) ** 2
@@ -94,17 +108,19 @@ def _relax(places: Floats, hops: Floats) -> Floats:
     return turned
 
 
-def _finish(places: Floats, graph: csr_array) -> Floats:
+def _finish(places: Floats, network: Network) -> Floats:
     """Put each node with no place among its neighbours, and fan out those that share one."""
     known = ~np.isnan(places).any(axis=1)
     places, given = np.zeros_like(places), places
     if known.any():
         places[known] = _unit(given[known])
-    for _ in range(_FILL_ROUNDS):
-        placed_neighbours = graph @ known.astype(float)
-        new = ~known & (placed_neighbours > 0)
-        places[new] = (graph @ places)[new] / placed_neighbours[new, None]
-        known |= new
+    if not known.all():
+        graph = _graph(network)
+        for _ in range(_FILL_ROUNDS):
+            placed_neighbours = graph @ known.astype(float)
+            new = ~known & (placed_neighbours > 0)
+            places[new] = (graph @ places)[new] / placed_neighbours[new, None]
+            known |= new
     places[~known] = -0.05
 
     spots = np.unique(places.round(4), axis=0, return_inverse=True)[1].ravel()

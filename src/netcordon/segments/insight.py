@@ -1,6 +1,7 @@
 """What a valid plan means to an operator: who is left out, and how far an intruder gets."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import reduce
@@ -9,7 +10,6 @@ from operator import or_
 from statistics import fmean
 
 import numpy as np
-from numpy.typing import NDArray
 
 from netcordon.network.model import Flags, Indices, Network
 from netcordon.segments.plans import Plan, Segment
@@ -73,14 +73,17 @@ class Insight:
 
 def inspect_plan(network: Network, catalog: Catalog, plan: Plan) -> Insight:
     """Return what an operator wants to know of a plan that is valid for these inputs."""
-    kinds = [node.get("type") for node in network.attributes]
-    types = np.array([None if kind is None else str(kind) for kind in kinds], dtype=object)
-    unused = np.array([kind is not None for kind in kinds])
+    by_type: dict[str, list[int]] = defaultdict(list)
+    unused = np.zeros(len(network.ids), np.bool_)
+    for position, node in enumerate(network.attributes):
+        if (kind := node.get("type")) is not None:
+            by_type[str(kind)].append(position)
+            unused[position] = True
     providers = int(unused.sum())
     unused[[network.index[str(node)] for each in plan.segments for node in each.nodes]] = False
 
     causes = list(Cause)
-    nearest = np.zeros(len(types), np.int64)
+    nearest = np.zeros(len(unused), np.int64)
     segments = {str(segment.service): segment for segment in plan.segments}
     reach: dict[Id, Reach] = {}
     wide_open = []
@@ -88,7 +91,7 @@ def inspect_plan(network: Network, catalog: Catalog, plan: Plan) -> Insight:
         segment = segments[str(service.name)]
         trusted = network.trust_pairs[network.trust >= service.min_trust]
         arcs = np.vstack([trusted, trusted[:, ::-1]])
-        hurdles = _hurdles_cleared(network, types, arcs, service)
+        hurdles = _hurdles_cleared(network, by_type, arcs, service)
         nearest = np.maximum(nearest, hurdles)
         spare = bool((hurdles[unused] == causes.index(Cause.NOT_CHOSEN)).any())
         if _allows_every_link(network, arcs, segment) and _is_slack(service, segment, spare):
@@ -103,14 +106,16 @@ def inspect_plan(network: Network, catalog: Catalog, plan: Plan) -> Insight:
 
 
 def _hurdles_cleared(
-    network: Network, types: NDArray[np.object_], arcs: Indices, service: Service
+    network: Network, by_type: Mapping[str, list[int]], arcs: Indices, service: Service
 ) -> Indices:
     """Return the position in Cause of what keeps each node from one service."""
-    fits = [types == str(step.type) for step in service.steps]
+    fits = [np.zeros(len(network.ids), np.bool_) for _ in service.steps]
+    for fit, step in zip(fits, service.steps, strict=True):
+        fit[by_type.get(str(step.type), [])] = True
     hurdles = [
         ~network.quarantined,
         np.logical_or.reduce(fits),
-        np.bincount(arcs[:, 0], minlength=len(types)) > 0,
+        np.bincount(arcs[:, 0], minlength=len(network.ids)) > 0,
         (network.cpu > 0) | (service.max_latency is None),
     ]
     able = np.logical_and.reduce(hurdles)
