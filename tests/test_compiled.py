@@ -2,6 +2,8 @@ import os
 import subprocess
 import sys
 
+from netcordon.compiled import kernel
+
 CALLEE = """
 from netcordon.compiled import inner
 
@@ -46,3 +48,15 @@ def test_a_subpackages_kernel_is_compiled_again_when_its_packages_kernels_change
     caller.parent.mkdir(parents=True)
     caller.write_text(CALLER)
     assert [run(1), run(2)] == [["compiling", "1"], ["compiling", "2"]]
+
+
+def test_a_kernel_runs_where_no_cache_can_be_written(monkeypatch):
+    def refuse(self):
+        raise PermissionError
+
+    monkeypatch.setattr("numba.core.caching._CacheLocator.ensure_cache_path", refuse)
+
+    def double(value):
+        return 2 * value
+
+    assert kernel(double)(2) == 4

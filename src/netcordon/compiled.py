@@ -3,7 +3,7 @@
 import hashlib
 import inspect
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
@@ -33,7 +33,8 @@ def records(count: int, dtype: np.dtype[np.void]) -> Records:
 def kernel(function: F) -> F:
     """Compile a function that Python calls, and cache it on disk. It may not allocate arrays."""
     compiled = _compile(function, nogil=True)
-    compiled._cache = _FolderCache(function)
+    with suppress(RuntimeError):  # No folder can be written to, so each process compiles anew.
+        compiled._cache = _FolderCache(function)
     return compiled  # type: ignore[no-any-return]
 
 

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
@@ -71,11 +72,16 @@ def working(task: str) -> Iterator[Callable[[int, int], None]]:
             note(f"{task}: {done:,} of {total:,}")
 
     try:
-        with on_first_compile(lambda: note("Compiling for this machine; later runs skip this ...")):
+        with on_first_compile(_announce_compiling):
             yield advance
     finally:
         if bar and bar.live.is_started:
             bar.stop()
+
+
+@cache
+def _announce_compiling() -> None:
+    note("Compiling for this machine; later runs skip this ...")
 
 
 def _new_bar(task: str) -> "Progress":

@@ -1,51 +1,68 @@
 """The options of the solver `legd`, which several commands take, and what it reports."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
+from netcordon.cli.option_groups import Command, grouped
 from netcordon.errors import InputError
 
-Model = Annotated[
-    Path | None, Option(metavar="FILE", help="For legd: weights, in place of the shipped ones.")
-]
-Samples = Annotated[int | None, Option(metavar="N", help="For legd: the batch (default: 16).")]
-Polish = Annotated[bool | None, Option("--polish", help="For legd: go on with search's annealing.")]
-Filters = Annotated[
-    str | None,
-    Option(
-        metavar="YAML",
-        help="For legd: filters, in place of the agent's, such as 'trust: 0.6, cpu: 50', or none.",
+_OPTIONS: dict[str, tuple[type, str, str]] = {
+    "model": (Path, "FILE", "weights, in place of the shipped ones."),
+    "samples": (int, "N", "the batch (default: 16)."),
+    "polish": (bool, "", "go on with search's annealing."),
+    "zone": (int, "N", "the interest zone's epsilon (default: 1)."),
+    "tuning": (int, "N", "epochs of fine-tuning (default: 4)."),
+    "filters": (
+        str,
+        "YAML",
+        "filters, in place of the agent's, such as 'trust: 0.6, cpu: 50', or none.",
     ),
-]
-LlmUrl = Annotated[
-    str | None,
-    Option(
-        metavar="URL",
-        help="For legd: an OpenAI-compatible server whose LLM chooses the filters from summary"
-        " statistics. Its key is read from NETCORDON_LLM_KEY.",
+    "llm_url": (
+        str,
+        "URL",
+        "an OpenAI-compatible server whose LLM chooses the filters from summary statistics. Its"
+        " key is read from NETCORDON_LLM_KEY.",
     ),
-]
-LlmModel = Annotated[str | None, Option(metavar="NAME", help="The LLM's name on that server.")]
-LlmTimeout = Annotated[
-    float | None, Option(metavar="SECONDS", help="How long to wait for the LLM (default: 30).")
-]
-
+    "llm_model": (str, "NAME", "the LLM's name on that server."),
+    "llm_timeout": (float, "SECONDS", "how long to wait for the LLM (default: 30)."),
+}
+LLM = ("llm_url", "llm_model", "llm_timeout")
+SOLVING = ("model", "samples", "polish", "filters", *LLM)
 _ONLY_WITH_REPAIR = ("samples", "polish", "tuning")
 
+Keywords = dict[str, Any]
 
-def legd_keywords(solver: str = "legd", **options: Any) -> dict[str, Any]:
-    """Return the options that were given, as the library takes them."""
-    from netcordon.formats.yaml_text import parse_yaml
 
-    given = {name: value for name, value in options.items() if value is not None}
+def with_legd(*names: str) -> Callable[[Command], Command]:
+    """Give a command these options. Its `legd` gets those given, as the library takes them."""
+    options = {}
+    for name, (kind, metavar, meaning) in _OPTIONS.items():
+        if name in names:
+            option = Option(_flag(name), metavar=metavar or None, help=f"For legd: {meaning}")
+            options[name] = Annotated[kind | None, option], None
+    return grouped("legd", options, _keywords)
+
+
+def require_legd(solver: str, given: Keywords) -> None:
+    """Refuse an option that the solver would ignore."""
     unused = [name for name in given if solver != "legd-raw" or name in _ONLY_WITH_REPAIR]
     if unused and solver != "legd" and ":" not in solver:
-        option = unused[0].replace("_", "-")
-        raise InputError(f"--{option} is for the solver legd, not {solver}; add --solver legd")
+        option = _flag(unused[0])
+        raise InputError(f"{option} is for the solver legd, not {solver}; add --solver legd")
+
+
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def _keywords(**options: Any) -> Keywords:
+    given = {name: value for name, value in options.items() if value is not None}
     if (text := given.get("filters")) is not None:
+        from netcordon.formats.yaml_text import parse_yaml
+
         inside = "" if text == "none" else text.strip().removeprefix("{").removesuffix("}")
         given["filters"] = parse_yaml(f"{{{inside}}}", "--filters")[0]
     return given

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from netcordon.cli import legd_options as legd
 from netcordon.cli.console import working
+from netcordon.cli.legd_options import SOLVING, Keywords, require_legd, with_legd
 from netcordon.cli.network_source import NetworkSource, with_network
 from netcordon.cli.options import Effort, PlanOut, Report, Seed, SegmentSolver, ServicesArgument
 from netcordon.cli.plan_output import exit_if_unserved
@@ -14,11 +14,13 @@ from netcordon.cli.plan_summary import describe_changes, describe_plan, describe
 
 
 @with_network
+@with_legd(*SOLVING, "zone", "tuning")
 def maintain(
     network: NetworkSource,
     services: ServicesArgument,
     plan: Annotated[Path, Option(metavar="OLD", help="The plan in force; --out may replace it.")],
     out: PlanOut,
+    legd: Keywords,
     solver: SegmentSolver = "search",
     seed: Seed = 0,
     effort: Effort = 1.0,
@@ -35,19 +37,6 @@ def maintain(
     clear_all: Annotated[
         bool, Option("--clear-all", help="Stop denying every retired address and port.")
     ] = False,
-    model: legd.Model = None,
-    samples: legd.Samples = None,
-    polish: legd.Polish = None,
-    zone: Annotated[
-        int | None, Option(metavar="N", help="For legd: the interest zone's epsilon (default: 1).")
-    ] = None,
-    tuning: Annotated[
-        int | None, Option(metavar="N", help="For legd: epochs of fine-tuning (default: 4).")
-    ] = None,
-    filters: legd.Filters = None,
-    llm_url: legd.LlmUrl = None,
-    llm_model: legd.LlmModel = None,
-    llm_timeout: legd.LlmTimeout = None,
     report: Report = None,
 ) -> None:
     """Update a plan to the present network and services. Exit 3 if one cannot be served.
@@ -57,19 +46,8 @@ def maintain(
     import netcordon
     from netcordon.formats.destinations import require_file, require_page
 
-    keywords = legd.legd_keywords(
-        solver,
-        model=model,
-        samples=samples,
-        polish=polish,
-        zone=zone,
-        tuning=tuning,
-        filters=filters,
-        llm_url=llm_url,
-        llm_model=llm_model,
-        llm_timeout=llm_timeout,
-    )
-    require_file(out, network.source, services, *filter(None, [model]))
+    require_legd(solver, legd)
+    require_file(out, network.source, services, *filter(None, [legd.get("model")]))
     if report:
         require_page(report, network.source, services, plan, out)
     catalog, old = netcordon.read_services(services), netcordon.read_plan(plan)
@@ -85,7 +63,7 @@ def maintain(
             change_cost=change_cost,
             clear=clear_all or clear or False,
             progress=progress,
-            **keywords,
+            **legd,
         )
     changes = netcordon.diff(old, new)
     netcordon.write_plan(new, out)

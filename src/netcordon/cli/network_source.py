@@ -1,14 +1,12 @@
 """The NETWORK argument, with the options that supply what a file lacks."""
 
-import inspect
-from collections.abc import Callable
 from dataclasses import dataclass, fields
-from functools import wraps
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from netcordon.cli.console import load_network
+from netcordon.cli.option_groups import REQUIRED, grouped
 from netcordon.cli.options import NetworkArgument
 
 if TYPE_CHECKING:
@@ -49,28 +47,13 @@ class NetworkSource:
         )
 
 
-def with_network(command: Callable[..., None]) -> Callable[..., None]:
-    """Make a command's `network: NetworkSource` parameter the NETWORK argument and its options.
+with_network = grouped(
+    "network",
+    {"network": (NetworkArgument, REQUIRED)}
+    | {each.name: (each.type, each.default) for each in fields(NetworkSource)[1:]},
+    lambda network, **options: NetworkSource(network, **options),
+)
+"""Makes a command's `network: NetworkSource` the NETWORK argument and its options.
 
-    The command calls `network.load()` once its cheaper checks have passed.
-    """
-    options = [
-        inspect.Parameter(
-            f.name, inspect.Parameter.KEYWORD_ONLY, default=f.default, annotation=f.type
-        )
-        for f in fields(NetworkSource)[1:]
-    ]
-    parameters = [
-        own.replace(annotation=NetworkArgument) if own.name == "network" else own
-        for own in inspect.signature(command).parameters.values()
-    ] + options
-
-    @wraps(command)
-    def run(network: str, **arguments: Any) -> None:
-        given = {option.name: arguments.pop(option.name) for option in options}
-        command(network=NetworkSource(network, **given), **arguments)
-
-    # Typer reads both of these.
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return run
+The command calls `network.load()` once its cheaper checks have passed.
+"""

@@ -7,9 +7,9 @@ from typing import Annotated
 
 from typer import Option, Typer
 
-from netcordon.cli import legd_options
 from netcordon.cli.compare import Cluster, Jobs, print_comparison
 from netcordon.cli.console import resumable, working
+from netcordon.cli.legd_options import LLM, Keywords, with_legd
 from netcordon.cli.train import RunFolder
 
 app = Typer(help="Rerun a paper's experiments.", no_args_is_help=True, rich_markup_mode=None)
@@ -53,15 +53,14 @@ def sirl(
 
 
 @app.command()
+@with_legd(*LLM)
 def legd(
+    legd: Keywords,
     out: RunFolder = Path("out/legd"),
     quick: Quick = False,
     seeds: Annotated[
         int | None, Option(min=1, max=200, metavar="N", help="Networks to train on (default: 8).")
     ] = None,
-    llm_url: legd_options.LlmUrl = None,
-    llm_model: legd_options.LlmModel = None,
-    llm_timeout: legd_options.LlmTimeout = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
 ) -> None:
@@ -72,14 +71,11 @@ def legd(
     from netcordon.experiments.tables import LEGEND
     from netcordon.formats.files import write_files
 
-    agent = legd_options.legd_keywords(
-        llm_url=llm_url, llm_model=llm_model, llm_timeout=llm_timeout
-    )
     size = reproduction.QUICK if quick else reproduction.Size()
     size = size._replace(seeds=seeds or size.seeds)
     with _running(out) as progress:
         results = reproduction.reproduce(
-            out, size, agent, jobs=jobs, cluster=cluster, progress=progress
+            out, size, legd, jobs=jobs, cluster=cluster, progress=progress
         )
     text = f"{findings(results)}\n{LEGEND}\n"
     write_files({out / _FINDINGS: [text]})

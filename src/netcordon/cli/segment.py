@@ -4,8 +4,8 @@ from typing import Annotated
 
 from typer import Option
 
-from netcordon.cli import legd_options as legd
 from netcordon.cli.console import working
+from netcordon.cli.legd_options import SOLVING, Keywords, require_legd, with_legd
 from netcordon.cli.network_source import NetworkSource, with_network
 from netcordon.cli.options import Effort, PlanOut, Report, Seed, SegmentSolver, ServicesArgument
 from netcordon.cli.plan_output import exit_if_unserved
@@ -13,23 +13,18 @@ from netcordon.cli.plan_summary import describe_plan, describe_retirement
 
 
 @with_network
+@with_legd(*SOLVING)
 def segment(
     network: NetworkSource,
     services: ServicesArgument,
     out: PlanOut,
+    legd: Keywords,
     solver: SegmentSolver = "search",
     seed: Seed = 0,
     effort: Effort = 1.0,
     partial: Annotated[
         bool, Option("--partial", help="Write the plan even if some service cannot be served.")
     ] = False,
-    model: legd.Model = None,
-    samples: legd.Samples = None,
-    polish: legd.Polish = None,
-    filters: legd.Filters = None,
-    llm_url: legd.LlmUrl = None,
-    llm_model: legd.LlmModel = None,
-    llm_timeout: legd.LlmTimeout = None,
     report: Report = None,
 ) -> None:
     """Plan a zero-trust segment for each service. Exit 3 if one cannot be served."""
@@ -37,17 +32,8 @@ def segment(
     from netcordon.formats.destinations import require_file, require_page
     from netcordon.formats.plans import plan_at
 
-    keywords = legd.legd_keywords(
-        solver,
-        model=model,
-        samples=samples,
-        polish=polish,
-        filters=filters,
-        llm_url=llm_url,
-        llm_model=llm_model,
-        llm_timeout=llm_timeout,
-    )
-    require_file(out, network.source, services, *filter(None, [model]))
+    require_legd(solver, legd)
+    require_file(out, network.source, services, *filter(None, [legd.get("model")]))
     if report:
         require_page(report, network.source, services, out)
     catalog, physical = netcordon.read_services(services), network.load()
@@ -62,7 +48,7 @@ def segment(
             partial=True,
             replaces=replaced,
             progress=progress,
-            **keywords,
+            **legd,
         )
     if not partial:
         others = len(plan.unserved) < len(plan.segments)

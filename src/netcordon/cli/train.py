@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option, Typer
 
-from netcordon.cli import legd_options
 from netcordon.cli.console import load_network, note, resumable, working
+from netcordon.cli.legd_options import LLM, Keywords, describe_filters, with_legd
 from netcordon.cli.options import Colocate, Report, Seed
 from netcordon.errors import InputError
 
@@ -80,8 +80,10 @@ def sirl(
 
 
 @app.command()
+@with_legd("filters", *LLM)
 def legd(
     out: RunFolder,
+    legd: Keywords,
     files: Annotated[
         list[str] | None,
         Argument(
@@ -97,10 +99,6 @@ def legd(
     learning_rate: Annotated[float, Option(help="AdamW's, in those epochs.")] = 0.0005,
     steps: Annotated[int, Option(help="Diffusion steps.")] = 30,
     noise: Annotated[str, Option(help="marginal or uniform.")] = "marginal",
-    filters: legd_options.Filters = None,
-    llm_url: legd_options.LlmUrl = None,
-    llm_model: legd_options.LlmModel = None,
-    llm_timeout: legd_options.LlmTimeout = None,
     seed: Seed = 0,
     device: Device = "auto",
     threads: Threads = 1,
@@ -109,10 +107,7 @@ def legd(
     """Train a diffusion model that draws segments. The same command resumes an interrupted run."""
     import netcordon
 
-    choices: dict[str, Any] = {"method": method, "noise": noise}
-    choices |= legd_options.legd_keywords(
-        filters=filters, llm_url=llm_url, llm_model=llm_model, llm_timeout=llm_timeout
-    )
+    choices: Keywords = {"method": method, "noise": noise, **legd}
     pairs = _scenarios(files, "SERVICES", out, report)
     with _training(out) as progress:
         trained = netcordon.train_legd(
@@ -199,5 +194,5 @@ def _describe_legd(row: dict[str, Any]) -> str:
         f"Update {row['updates']:,} ({row['phase']}): {row['valid']:.0%} of samples are valid with"
         f" no repair, mean utility {row['utility']:.1f}"
     )
-    filters = legd_options.describe_filters(row["agent"]) if row["agent"] else []
+    filters = describe_filters(row["agent"]) if row["agent"] else []
     return "\n    ".join([figures, *filters])

@@ -8,7 +8,6 @@ from typing import Annotated, NamedTuple
 import numpy as np
 import torch
 from pydantic import Field, TypeAdapter
-from scipy.special import expit
 from typing_extensions import TypedDict
 
 from netcordon.learning.checkpoints import load_arrays
@@ -58,7 +57,7 @@ class Model:
         states[-1] = noise.corrupt(batch.is_free, noise.steps, rng)
         for step in range(noise.steps, 0, -1):
             logits = self.predict(batch, conditions, states[step], step)
-            chances = noise.posterior(step, states[step], expit(logits))
+            chances = noise.posterior(step, states[step], (1 + np.tanh(logits / 2)) / 2)
             states[step - 1] = rng.random(len(chances)) < chances
         return Trajectories(states, logits)
 
