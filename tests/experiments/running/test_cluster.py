@@ -131,7 +131,7 @@ def test_an_address_with_no_scheduler_is_explained(monkeypatch):
         run_tasks([TASK], cluster="")
 
 
-def test_missing_dask_names_the_extra(monkeypatch):
+def test_missing_dask_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(InputError, match=r"netcordon\[cluster\]"):
+    with pytest.raises(InputError, match=r"dask\[distributed\]"):
         run_tasks([TASK], cluster="")
