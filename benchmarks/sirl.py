@@ -20,6 +20,7 @@ from benchmarks.slices import Row, Scenario, verify
 from netcordon import Draft, PlacementResult, Refusal
 from netcordon.experiments.intervals import interval
 from netcordon.slices.kernels.state import NONE
+from netcordon.slices.kernels.stays import stake
 from netcordon.slices.sirl.curriculum import generate_scenarios
 from netcordon.slices.sirl.kernels.turn import OPEN
 from netcordon.slices.sirl.solver import SirlPlus
@@ -59,7 +60,7 @@ class AgentRoots(AgentFirst):
             first = state.functions[agent.beam.order[0]]
             state.choices["node"][: len(best)] = np.sort(agent.sight.rows["host"][best])
             first["first_choice"], first["choices"] = 0, len(best)
-            width = 12 * draft.options.effort * (0.4 + 0.6 * min(stay, 2))
+            width = 12 * draft.options.effort * stake(stay)
             is_found = self._search.run(width, USUAL)
             first["choices"] = NONE
             if is_found:

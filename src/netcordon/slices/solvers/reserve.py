@@ -1,9 +1,11 @@
 """Declining a slice that fits, when holding it would cost more later slices than it is worth."""
 
-from math import sqrt
+from math import nan, sqrt
+from types import SimpleNamespace
 
 from netcordon.slices.demand import Demand
 from netcordon.slices.draft import Draft
+from netcordon.slices.kernels.stays import observe_stay
 from netcordon.slices.refusals import Refusal
 
 _MEMORY = 0.01  # The weight of each request in the recent share that is blocked.
@@ -20,8 +22,9 @@ class Reserve:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._capacity = float(draft.free_cpu.sum())
-        self._requests = self._timed = 0
-        self._lifetime = self._cpu = self._bandwidth = self._blocked = 0.0
+        self._requests = 0
+        self._seen = SimpleNamespace(lifetimes=0.0, timed=0)
+        self._cpu = self._bandwidth = self._blocked = 0.0
 
     def observe(self, demand: Demand) -> float:
         """Count a request, and return its lifetime over the mean so far: 1 if that is unknown."""
@@ -29,11 +32,8 @@ class Reserve:
         self._cpu += demand.total_cpu
         self._bandwidth += demand.total_bandwidth
         self._blocked *= 1 - _MEMORY
-        if demand.request.lifetime is None:
-            return 1.0
-        self._timed += 1
-        self._lifetime += demand.request.lifetime
-        return demand.request.lifetime * self._timed / self._lifetime if self._lifetime else 1.0
+        lifetime = demand.request.lifetime
+        return observe_stay(self._seen, nan if lifetime is None else lifetime)
 
     def note_blocked(self) -> None:
         """Record that the present request failed only because of the slices before it."""

@@ -10,6 +10,7 @@ import numpy as np
 from netcordon.compiled import compile_for
 from netcordon.slices.draft import Draft
 from netcordon.slices.kernels import beam
+from netcordon.slices.kernels.stays import stake
 from netcordon.slices.kernels.workspace import MAX_ENTRIES, MAX_WIDTH, new_beam
 from netcordon.slices.refusals import Refusal, Resources, narrow
 from netcordon.slices.requests import MAX_VIRTUAL_NODES
@@ -138,8 +139,7 @@ class Search:
     def _find(self, draft: Draft, stay: float) -> bool:
         effort, search = draft.options.effort, self._search
         deadline = perf_counter() + (draft.options.time_limit or inf)
-        # A better placement pays for as long as the slice stays, so long stays get more search.
-        found = search.run(_WIDTH * effort * (0.4 + 0.6 * min(stay, 2)), USUAL)
+        found = search.run(_WIDTH * effort * stake(stay), USUAL)
         if found and stay > 1.5 and perf_counter() < deadline:
             search.run(_WIDTH * effort, USUAL, again=True)
         retries = self._retries(draft, stay)

@@ -9,9 +9,9 @@ from netcordon.slices.kernels.moves import place, undo
 from netcordon.slices.kernels.outlook import open_ties, outlook, shortfall
 from netcordon.slices.kernels.prices import SCRAP, exposure, hubness
 from netcordon.slices.kernels.rules import room
-from netcordon.slices.kernels.state import NONE, TRANSIT, State
+from netcordon.slices.kernels.state import HOSTED, NONE, TRANSIT, State
 from netcordon.slices.kernels.workspace import Beam
-from netcordon.slices.sirl.kernels.sight import LARGEST, SLOTS, Sight
+from netcordon.slices.sirl.kernels.sight import LARGEST, SLOTS, Feature, Sight
 
 _TINY = 1e-300
 
@@ -62,20 +62,29 @@ def describe(state: State, gauge: Record, function: int, row: Records) -> None:
     count, weight = open_ties(state, wanted)
     strain, doors, best_door = ways_out(state, wanted)
     cpu_left = max(room(node), 0.0)
-    usual_cpu = (header.cpu_used + wanted.cpu) / (state.damage[0].total + 1)
+    usual_cpu = (header.cpu_used + wanted.cpu) / (state.damage[HOSTED].total + 1)
 
-    row[5] = soft(routed - unavoidable(state, wanted))
-    row[7], row[8] = node.transit / worst, header.peak / worst
-    row[9], row[10] = 2 * hubness(state, node), soft(shortfall(wanted, node, count, weight))
-    row[11] = soft(node.end_arc - node.first_arc) / 2
-    row[12] = cpu_left / (node.capacity + _TINY)
-    row[13] = cpu_left / (cpu_left + 2 * usual_cpu + _TINY)
-    row[14], row[15], row[16] = 2 * strain, soft(doors) / 2, 2 * best_door
-    row[17], row[18] = 2 * worst_strain, soft(lacking)
-    row[19], row[20] = soft(header.size - header.placed) / 2, soft(wanted.weight) / 2
-    row[21], row[22], row[23] = soft(unrouted) / 3, header.placed == 1, soft(gauge.stay)
-    row[24] = header.cpu_used * gauge.per_cpu / len(state.nodes)
-    row[25], row[26] = soft(gauge.spent) / 2, header.colocate
+    row[Feature.DETOURS] = soft(routed - unavoidable(state, wanted))
+    row[Feature.CROWD] = node.transit / worst
+    row[Feature.PEAK] = header.peak / worst
+    row[Feature.HUBNESS] = 2 * hubness(state, node)
+    row[Feature.SHORTFALL] = soft(shortfall(wanted, node, count, weight))
+    row[Feature.DEGREE] = soft(node.end_arc - node.first_arc) / 2
+    row[Feature.CPU_LEFT] = cpu_left / (node.capacity + _TINY)
+    row[Feature.CPU_FITS] = cpu_left / (cpu_left + 2 * usual_cpu + _TINY)
+    row[Feature.STRAIN] = 2 * strain
+    row[Feature.DOORS] = soft(doors) / 2
+    row[Feature.BEST_DOOR] = 2 * best_door
+    row[Feature.WORST_STRAIN] = 2 * worst_strain
+    row[Feature.DOORS_LACKING] = soft(lacking)
+    row[Feature.PENDING] = soft(header.size - header.placed) / 2
+    row[Feature.WEIGHT] = soft(wanted.weight) / 2
+    row[Feature.UNROUTED] = soft(unrouted) / 3
+    row[Feature.IS_FIRST] = header.placed == 1
+    row[Feature.STAY] = soft(gauge.stay)
+    row[Feature.CPU_LOAD] = header.cpu_used * gauge.per_cpu / len(state.nodes)
+    row[Feature.SPENT] = soft(gauge.spent) / 2
+    row[Feature.COLOCATE] = header.colocate
 
 
 @inner
@@ -99,8 +108,10 @@ def try_hosts(state: State, beam: Beam, sight: Sight, function: int, wanted_host
         if rest < inf:
             listed, row = sight.rows[gauge.rows], sight.features[gauge.rows]
             listed.host, listed.candidate, listed.score = host, candidate, price + rest
-            row[2], row[3], row[4] = soft(price - least), soft(rest), soft(later)
-            row[6] = soft(exposed)
+            row[Feature.PRICE] = soft(price - least)
+            row[Feature.OUTLOOK] = soft(rest)
+            row[Feature.LATER] = soft(later)
+            row[Feature.EXPOSURE] = soft(exposed)
             describe(state, gauge, function, row)
             gauge.rows += 1
         undo(state, depth)
@@ -120,7 +131,8 @@ def see_shortlist(state: State, beam: Beam, sight: Sight, function: int) -> bool
     for slot in range(SLOTS):
         row, sight.is_open[slot] = sight.features[slot], slot < gauge.rows
         regret = sight.rows[slot].score - best
-        row[0], row[1] = regret / 2, soft(regret)
+        row[Feature.REGRET] = regret / 2
+        row[Feature.LOG_REGRET] = soft(regret)
         for position in range(len(row)):
             row[position] = min(max(row[position], 0.0), LARGEST) if slot < gauge.rows else 0.0
     return gauge.rows > 0  # type: ignore[no-any-return]

@@ -1,5 +1,6 @@
 """The arrays that hold what an agent sees: a row of features for each host that it may choose."""
 
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -25,13 +26,40 @@ FIXED = (
 FIRST_FIXED = len(LIVE) + len(ASKED)
 COLUMNS = (*LIVE, *ASKED, *FIXED)
 
-# The features of `sirl-plus`, in the order that `shortlist` writes them.
-SHORTLISTED = (
-    *("regret", "log_regret", "price", "outlook", "later", "detours"),
-    *("exposure", "crowd", "peak", "hubness", "shortfall", "degree"),
-    *("cpu_left", "cpu_fits", "strain", "doors", "best_door", "worst_strain", "doors_lacking"),
-    *("pending", "weight", "unrouted", "is_first", "stay", "cpu_load", "spent", "colocate"),
-)
+
+class Feature(IntEnum):
+    """The columns of `sirl-plus`. Trained weights depend on their order."""
+
+    REGRET = 0  # Price plus outlook, above the best row's.
+    LOG_REGRET = 1
+    PRICE = 2  # Of this move, above the least possible.
+    OUTLOOK = 3  # The guessed cost of the upcoming functions,
+    LATER = 4  # and of all but the next.
+    DETOURS = 5  # Bandwidth routed beyond one hop a link.
+    EXPOSURE = 6
+    CROWD = 7  # Slices on the host, over the most on any node,
+    PEAK = 8  # and the same for the draft's most crowded node.
+    HUBNESS = 9
+    SHORTFALL = 10
+    DEGREE = 11
+    CPU_LEFT = 12  # As a share of the host's,
+    CPU_FITS = 13  # and beside what a slice usually takes of a host.
+    STRAIN = 14  # `ways_out` explains these three,
+    DOORS = 15
+    BEST_DOOR = 16
+    WORST_STRAIN = 17  # and these two are over all placed functions.
+    DOORS_LACKING = 18
+    PENDING = 19  # Functions still to place.
+    WEIGHT = 20
+    UNROUTED = 21  # The weight of the links still to route.
+    IS_FIRST = 22
+    STAY = 23
+    CPU_LOAD = 24
+    SPENT = 25
+    COLOCATE = 26
+
+
+SHORTLISTED = tuple(feature.name.lower() for feature in Feature)
 SLOTS = 16
 LARGEST = 10.0  # Every feature is between 0 and this.
 

@@ -11,6 +11,7 @@ from netcordon.heap import pop, push
 from netcordon.slices.kernels.ledger import close, post
 from netcordon.slices.kernels.moves import load, undo
 from netcordon.slices.kernels.state import NONE, TRANSIT, State
+from netcordon.slices.kernels.stays import stake
 from netcordon.slices.kernels.workspace import Beam
 from netcordon.slices.sirl.kernels.sight import Sight
 from netcordon.slices.sirl.kernels.turn import BEGIN, OPEN, WHOLE, take_turn
@@ -114,7 +115,7 @@ def settle(state: State, sight: Sight, stream: Stream, is_whole: bool) -> float:
         push(stream.departures, header.active - 1, end, cursor.request)
         cursor.accepted += 1
         if gauge.is_shortlisted:
-            reward = exp(-gauge.spent * (0.4 + 0.6 * min(gauge.stay, 2.0)) / DEAR)
+            reward = exp(-gauge.spent * stake(gauge.stay) / DEAR)
         else:
             reward = before - busiest(state)
     cursor.request += 1

@@ -6,6 +6,7 @@ from netcordon.compiled import inline, inner, kernel
 from netcordon.slices.kernels.candidates import choose_order, unavoidable
 from netcordon.slices.kernels.moves import place, undo
 from netcordon.slices.kernels.state import State
+from netcordon.slices.kernels.stays import observe_stay
 from netcordon.slices.kernels.workspace import Beam
 from netcordon.slices.sirl.kernels.features import see_all
 from netcordon.slices.sirl.kernels.shortlist import see_shortlist
@@ -18,11 +19,7 @@ OPEN, WHOLE, STUCK = range(3)
 @inline
 def begin(state: State, beam: Beam, sight: Sight) -> None:
     header, gauge = state.header[0], sight.gauge[0]
-    gauge.spent, gauge.stay = 0.0, 1.0
-    if gauge.lifetime >= 0:
-        gauge.lifetimes += gauge.lifetime
-        gauge.timed += 1
-        gauge.stay = gauge.lifetime * gauge.timed / gauge.lifetimes if gauge.lifetimes > 0 else 1.0
+    gauge.spent, gauge.stay = 0.0, observe_stay(gauge, gauge.lifetime)
     if gauge.is_shortlisted:
         choose_order(state, beam, sight.ones)
     else:
