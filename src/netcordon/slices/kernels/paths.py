@@ -1,12 +1,11 @@
 """A path between two given hosts."""
 
-from math import inf
-
 from netcordon.compiled import Record, inline, inner
 from netcordon.slices.kernels.state import NONE, SLACK, State
 from netcordon.slices.kernels.walk import next_label, start_walk
 
 _NEARBY = 192
+_NO_PATH = -2
 
 
 @inline
@@ -32,6 +31,43 @@ def join(state: State, outward: int, inward: int) -> int:
     return end
 
 
+@inline
+def mark_ways(state: State, first_label: int) -> None:
+    """Note the cheapest label on each node that the walk has seen, even if it is still queued."""
+    header = state.header[0]
+    for label in range(first_label, header.labels):
+        node = state.nodes[state.labels[label].node]
+        if state.labels[label].cost == node.cost:
+            node.met, node.way = header.walk, label
+
+
+@inline
+def meet(state: State, goal: int, tie: Record, steps: int, budget: float, radius: float) -> int:
+    """Walk back from a goal to the last walk, which has met all nodes within `radius`.
+
+    Return the label of the cheapest meeting. Without one, return _NO_PATH if the budget ran out
+    before the steps did, and NONE otherwise.
+    """
+    header = state.header[0]
+    outward_walk, checked, best = header.walk, header.labels, NONE
+    start_walk(state, goal)
+    for _ in range(steps):
+        # Each walk need only cover its part of the budget, with a hop to spare.
+        is_over = next_label(state, tie, budget - radius + tie.weight) == NONE
+        for label in range(checked, header.labels):
+            inward = state.labels[label]
+            node = state.nodes[inward.node]
+            if node.met == outward_walk:
+                outward = state.labels[node.way]
+                is_quick = outward.delay + inward.delay <= tie.max_latency * SLACK
+                if is_quick and outward.cost + inward.cost < budget:
+                    best, budget = label, outward.cost + inward.cost
+        checked = header.labels
+        if is_over:
+            return _NO_PATH if best == NONE else best
+    return best
+
+
 @inner
 def find_path(state: State, origin: int, goal: int, tie: Record, budget: float) -> int:
     """Return the label that ends a path for a tie, or NONE if there is none within `budget`.
@@ -44,31 +80,17 @@ def find_path(state: State, origin: int, goal: int, tie: Record, budget: float) 
     while True:
         header.labels = first_label
         start_walk(state, origin)
-        outward_walk = header.walk
+        label = NONE
         for _ in range(steps):
             label = next_label(state, tie, budget)
             if label == NONE or state.labels[label].node == goal:
                 return label
-            node = state.nodes[state.labels[label].node]
-            node.met, node.way = outward_walk, label
-
-        start_walk(state, goal)
-        best, best_cost = NONE, inf
-        for _ in range(steps):
-            label = next_label(state, tie, min(budget, best_cost))
-            if label == NONE:
-                break
-            inward = state.labels[label]
-            node = state.nodes[inward.node]
-            if node.met == outward_walk:
-                outward = state.labels[node.way]
-                is_quick = outward.delay + inward.delay <= tie.max_latency * SLACK
-                if is_quick and outward.cost + inward.cost < best_cost:
-                    best, best_cost = label, outward.cost + inward.cost
-        if best != NONE:
-            end = join(state, state.nodes[state.labels[best].node].way, best)
+        mark_ways(state, first_label)
+        inward = meet(state, goal, tie, steps, budget, state.labels[label].cost)
+        if inward == _NO_PATH:
+            return NONE
+        if inward != NONE:
+            end = join(state, state.nodes[state.labels[inward].node].way, inward)
             if end != NONE:
                 return end
-        elif label == NONE:
-            return NONE
         steps *= 4
