@@ -1,6 +1,6 @@
 """Measure slice placement, verify every result, and print Markdown tables.
 
-    python -m benchmarks.slices DATA [--parts solvers seeds scale process gap] [--quick]
+    python -m benchmarks.slices DATA [--parts solvers seeds trends scale process gap] [--quick]
 
 DATA has one folder for each scenario, holding network.json and requests.jsonl.
 """
@@ -8,6 +8,7 @@ DATA has one folder for each scenario, holding network.json and requests.jsonl.
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from math import inf, isclose
 from pathlib import Path
 from statistics import fmean
@@ -19,7 +20,7 @@ import numpy as np
 import netcordon
 from benchmarks.common import new_parser, print_table, time_process
 from netcordon import Network, Placement, PlacementResult, Request
-from netcordon.experiments.intervals import interval
+from netcordon.experiments.intervals import estimate, interval
 from netcordon.slices.requests import Workload
 
 Row = list[object]
@@ -31,6 +32,9 @@ _SOLVERS: dict[str, dict[str, Any]] = {
     **{name: {"solver": name} for name in ("greedy", "grc", "nrm", "random")},
 }
 _RATE_PER_NODE = 0.0016  # The load of Virne's 100-node benchmark.
+# Topologies that the curriculum holds out, each with the arrival rate that counts as a load of 1.
+_UNSEEN = {"sndlib/norway": 0.014, "topozoo/Bellcanada": 0.011, "topozoo/Renater2010": 0.011}
+_LOADS, _EFFORTS = (0.5, 1, 2, 4), (0.25, 1, 4)
 _LIMITS = ("none", "hosts", "latency", "trust", "all")
 
 
@@ -107,6 +111,33 @@ def fresh_seeds(scenarios: list[Scenario], seeds: int) -> Iterator[Row]:
         workloads = (fresh_workload(each.workload, seed) for seed in range(1, seeds + 1))
         runs = [metrics(verify(netcordon.place(each.network, fresh))) for fresh in workloads]
         yield [each.folder.name, *map(interval, zip(*runs, strict=True), _METRICS.values())]
+
+
+def acceptance(topology: str, seed: int, count: int, load: float, effort: float) -> float:
+    """Return the percentage accepted. A seed gives the same capacities and requests at any load."""
+    network = netcordon.topohub_network(topology, seed=seed)
+    workload = netcordon.generate_requests(count, rate=load * _UNSEEN[topology], seed=seed)
+    return 100 * verify(netcordon.place(network, workload, effort=effort)).acceptance
+
+
+def trends(topologies: list[str], seeds: int, count: int) -> Iterator[Row]:
+    """Yield each step up in load or effort, with its effect on acceptance paired by seed."""
+    by_load, by_effort = [(load, 1) for load in _LOADS], [(1, effort) for effort in _EFFORTS]
+    for topology in topologies:
+        accepted = {
+            setting: [acceptance(topology, seed, count, *setting) for seed in range(seeds)]
+            for setting in {*by_load, *by_effort}
+        }
+        for name, values, settings, sign in (
+            ("load", _LOADS, by_load, -1),
+            ("effort", _EFFORTS, by_effort, 1),
+        ):
+            steps = pairwise(zip(values, map(accepted.__getitem__, settings), strict=True))
+            for (low, before), (high, after) in steps:
+                change = estimate(np.subtract(after, before).tolist())
+                holds = sign * change.mean + (change.half_width or 0) >= 0
+                figures = interval(before, 1), interval(after, 1), change.format(1)
+                yield [topology, f"{name} {low} to {high}", *figures, "yes" if holds else "NO"]
 
 
 def scale(sizes: list[int], count: int) -> Iterator[Row]:
@@ -204,7 +235,7 @@ def gap(cases: int) -> Iterator[Row]:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    names = ["solvers", "seeds", "scale", "process", "gap"]
+    names = ["solvers", "seeds", "trends", "scale", "process", "gap"]
     parser = new_parser(__doc__, names)
     parser.add_argument("--scenarios", nargs="+", metavar="NAME", help="default: all in DATA")
     given = parser.parse_args(arguments)
@@ -225,6 +256,11 @@ def main(arguments: list[str] | None = None) -> None:
             "`search` on fresh seeds of each workload, with 95% intervals",
             ["Scenario", *_METRICS],
             fresh_seeds(scenarios, 2 if quick else 10),
+        ),
+        "trends": (
+            "Acceptance of `search` on unseen networks, in %, with 95% intervals over seeds",
+            ["Network", "Step", "Before", "After", "Change", "Falls with load, not with effort"],
+            trends([*_UNSEEN][:1], 2, 20) if quick else trends([*_UNSEEN], 8, 600),
         ),
         "scale": (
             "`search` on Waxman networks, at a load in proportion to their size",

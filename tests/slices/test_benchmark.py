@@ -23,7 +23,8 @@ def test_a_fresh_workload_is_like_the_one_that_it_is_derived_from():
 def test_the_chosen_parts_are_printed_as_tables(tmp_path, capsys):
     netcordon.write_network(netcordon.waxman(30), tmp_path / "tiny/network.json")
     netcordon.write_requests(netcordon.generate_requests(9), tmp_path / "tiny/requests.jsonl")
-    main([str(tmp_path), "--quick", "--parts", "solvers", "seeds"])
+    main([str(tmp_path), "--quick", "--parts", "solvers", "seeds", "trends"])
     printed = capsys.readouterr().out
-    assert printed.count("## ") == 2
+    assert printed.count("## ") == 3
+    assert "| load 1 to 2 |" in printed and "| effort 1 to 4 |" in printed
     assert "| tiny | search | 100.0 |" in printed and "| tiny | 100.0 ± 0.0 |" in printed
