@@ -1,4 +1,4 @@
-from itertools import pairwise
+from itertools import combinations, pairwise
 from math import inf
 from statistics import fmean
 
@@ -90,3 +90,10 @@ def test_isolation_lowers_damage_and_costs_bandwidth():
 def test_any_effort_or_time_limit_gives_valid_placements(congested, options):
     physical, stream = congested
     assert verify(netcordon.place(physical, stream.requests[:60], **options)).acceptance > 0.5
+
+
+def test_a_link_between_well_connected_nodes_is_left_for_larger_slices():
+    core = [(a, b, 10, 1) for a, b in combinations("abcd", 2)]
+    physical = network(dict.fromkeys("abcdz", 1), [*core, ("a", "z", 30, 1)])
+    wanted = request({0: 1, 1: 1}, [(0, 1, 10)], {0: ["a"]})
+    assert netcordon.Placer(physical).admit(wanted).paths == [["a", "z"]]

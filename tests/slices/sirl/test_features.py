@@ -73,8 +73,10 @@ def test_sirl_plus_sees_how_far_each_host_is_from_a_placed_peer():
     pair = request({"x": 1, "y": 4}, [("x", "y", 2)], {"x": ["d"]})
     environment = SliceEnv(KITE, [pair], agent="sirl-plus")
     features, *_, info = environment.step(0)
-    assert info["hosts"][:4].tolist() == [2, 1, 0, -1]
-    seen = dict(zip(environment.feature_names, features[:3].T, strict=True))
+    hosts = info["hosts"].tolist()
+    assert hosts[0] == 2 and hosts[3] == -1
+    rows = features[[hosts.index(host) for host in (2, 1, 0)]]
+    seen = dict(zip(environment.feature_names, rows.T, strict=True))
     assert seen["detours"] == pytest.approx([0, log1p(1), log1p(1)])
     assert seen["cpu_left"] == pytest.approx([2 / 6, 4 / 8, 6 / 10])
     assert seen["degree"] == pytest.approx(np.log1p([3, 2, 2]) / 2)

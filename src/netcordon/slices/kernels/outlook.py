@@ -7,7 +7,7 @@ from netcordon.slices.kernels.prices import EXTRA_HOP, host_price, link_price
 from netcordon.slices.kernels.rules import may_host, room
 from netcordon.slices.kernels.state import NONE, State
 
-DETOUR = 1.7 + EXTRA_HOP  # The expected price of a path to a host that is not adjacent.
+DETOUR = 3.0 + EXTRA_HOP  # The expected price of a path to a host that is not adjacent.
 _FUTURE_HOST = 0.5  # A guessed host may yet give way to a cheaper one.
 
 

@@ -5,14 +5,15 @@ is its bandwidth over the mean of all asked so far, and one unit of weight costs
 docs/slices.md says how the constants were chosen.
 """
 
-from netcordon.compiled import Record, inline
+from netcordon.compiled import Record, inline, kernel
 from netcordon.slices.kernels.state import TRANSIT, State
 
 CONGESTION = 0.35
 FRAGMENTATION = 0.25
 SCRAP = 0.35  # Of the mean demand: a link with less than this left is of little use.
-HOSTING_ON_A_HUB = 0.5
-CROSSING_A_HUB = 2.2
+HOSTING_ON_A_HUB = 0.35
+CROSSING_A_HUB = 2.5
+JOINING_HUBS = 4.5
 SHARING = 0.65
 NEW_PEAK = 1.5
 # What a hop is expected to add, with its transit node, when its path is not known yet.
@@ -27,6 +28,18 @@ def snap(ratio: float) -> float:
 
 
 @inline
+def centrality(state: State, link: Record) -> float:
+    """Return 0 to 1 for how much bandwidth both of a link's ends have left on their other links.
+
+    A large slice needs such nodes side by side, and has little use for a link to a dead end.
+    """
+    free, scale = link.capacity - link.used, state.header[0].per_central
+    here: float = max(state.nodes[link.source].spare - free, 0.0) * scale
+    there: float = max(state.nodes[link.target].spare - free, 0.0) * scale
+    return here * there / ((1 + here) * (1 + there))
+
+
+@inline
 def link_price(state: State, link: Record, bandwidth: float) -> float:
     """Return the cost of one unit of weight on a link."""
     held = link.used + link.taken
@@ -35,7 +48,8 @@ def link_price(state: State, link: Record, bandwidth: float) -> float:
     # A tight fit is cheaper, so wide links stay whole for the demands that need them.
     before = (link.capacity - held) * state.header[0].per_scrap
     looseness = before * max(before - bandwidth * state.header[0].per_scrap, 0.0)
-    return snap(link.toll + CONGESTION * load * load + FRAGMENTATION * looseness / (1 + looseness))
+    scarcity = CONGESTION * load * load + FRAGMENTATION * looseness / (1 + looseness)
+    return snap(link.toll + scarcity + JOINING_HUBS * centrality(state, link))
 
 
 @inline
@@ -66,6 +80,15 @@ def transit_price(state: State, node: Record, tie: Record) -> float:
     """Return the cost of routing a virtual link through a node."""
     weight: float = tie.weight
     return exposure(state, node) + CROSSING_A_HUB * weight * hubness(state, node)
+
+
+@kernel
+def priced_bandwidth(state: State) -> float:
+    """Return the draft's bandwidth x hops, with central links counting for more."""
+    total = 0.0
+    for hop in state.hops[: state.header[0].hops]:
+        total += hop.bandwidth * snap(1 + JOINING_HUBS * centrality(state, state.links[hop.link]))
+    return total
 
 
 @inline

@@ -16,6 +16,7 @@ NONE = -1
 MAX_HOPS = 1_000_000
 MAX_SLICES = 2**24
 HOSTED, TRANSIT = 0, 1
+_CENTRAL = 0.55  # Of the mean strength, if all nodes are alike.
 
 # In nodes and links, `used` is booked by accepted slices and `taken` is held by the draft.
 # A quarantine makes `capacity` negative, so that not even a demand of zero fits.
@@ -86,6 +87,7 @@ HEADER = layout(
     isolation=float64,
     thrift=float64,  # 1 keeps hubs for the slices that need them; below 0, they attract.
     mean_strength=float64,
+    per_central=float64,  # One over the spare bandwidth that makes a node half central.
     active=int64,
     summed_active=int64,
     cpu_used=float64,
@@ -153,6 +155,9 @@ def new_state(network: Network, colocate: bool, isolation: float) -> State:
     header = records(1, HEADER)
     header["colocate"], header["isolation"] = colocate, isolation
     header["thrift"], header["mean_strength"] = 1, nodes["strength"].mean() or 1
+    # Where a few hubs have most of the links, every slice needs them: shunning them only adds hops.
+    unevenness = np.mean((nodes["strength"] / header["mean_strength"]) ** 2) or 1
+    header["per_central"] = 1 / (_CENTRAL * header["mean_strength"] * unevenness**2)
     tally = np.zeros((2, MAX_SLICES + 1), int32)
     tally[:, 0] = count
     labels = 16 * len(arcs) + 4096

@@ -55,9 +55,11 @@ def follow_links(state: State, parent: int, so_far: float, tie: Record, budget: 
     for a in range(node.first_arc, node.end_arc):
         arc = state.arcs[a]
         link = state.links[arc.link]
+        if room(link) < tie.bandwidth:
+            continue
         cost = so_far + tie.weight * link_price(state, link, tie.bandwidth)
         delay = label.delay + link.latency if limit < inf else 0.0
-        if room(link) >= tie.bandwidth and cost < budget and delay <= limit:
+        if cost < budget and delay <= limit:
             add_label(state, arc.node, arc.link, parent, cost, delay)
 
 

@@ -37,7 +37,7 @@ def new_eyes(
     if not model.is_shortlisted:
         columns = [COLUMNS.index(name) for name in model.features]
         # With no load, no hubs and no crowding to see, the router finds the fewest hops.
-        state.links["per_capacity"] = state.header["isolation"] = 0
+        state.links["per_capacity"] = state.header["isolation"] = state.header["per_central"] = 0
         state.header["mean_strength"] = np.inf
     return beam, Sight(
         gauge=gauge,

@@ -3,8 +3,10 @@
 from math import nan, sqrt
 from types import SimpleNamespace
 
+from netcordon.compiled import compile_for
 from netcordon.slices.demand import Demand
 from netcordon.slices.draft import Draft
+from netcordon.slices.kernels.prices import priced_bandwidth
 from netcordon.slices.kernels.stays import observe_stay
 from netcordon.slices.refusals import Refusal
 
@@ -12,8 +14,8 @@ _MEMORY = 0.01  # The weight of each request in the recent share that is blocked
 _CALM = 0.02  # Up to this share, nothing is declined.
 _LONGEST_STAY = 5.0  # So that no slice is declined for its lifetime alone.
 _CPU = 1.4
-_DETOURS = 1.4
-_USUAL_DETOURS = 0.2
+_WASTE = 1.3
+_FAIR_PRICE = 0.95  # Of the mean so far. What a placement costs above this is waste.
 
 
 class Reserve:
@@ -21,10 +23,12 @@ class Reserve:
 
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
+        self._price = compile_for(priced_bandwidth, draft.state)
         self._capacity = float(draft.free_cpu.sum())
         self._requests = 0
         self._seen = SimpleNamespace(lifetimes=0.0, timed=0)
         self._cpu = self._bandwidth = self._blocked = 0.0
+        self._paid = self._carried = 0.0  # By the placements found, and their bandwidth.
 
     def observe(self, demand: Demand) -> float:
         """Count a request, and return its lifetime over the mean so far: 1 if that is unknown."""
@@ -44,14 +48,16 @@ class Reserve:
     def judge(self, stay: float) -> Refusal | None:
         """Return a refusal if the finished draft is expected to block more than one slice."""
         demand, state = self._draft.demand, self._draft.state
+        priced = self._price(state)
+        self._paid += priced
+        self._carried += demand.total_bandwidth
         if self._blocked <= _CALM or stay <= 1:
             return None
-        routed = float(state.hops["bandwidth"][: state.header["hops"][0]].sum())
-        detours = routed - (1 + _USUAL_DETOURS) * demand.total_bandwidth
+        waste = priced - _FAIR_PRICE * self._paid * (demand.total_bandwidth / (self._carried or 1))
         cpu_load = float(state.header["cpu_used"][0]) / (self._capacity or 1)
         # Both are in average requests: what it wastes, and what it takes of CPU if that is scarce.
         size = self._requests * (
-            _DETOURS * detours / (self._bandwidth or 1)
+            _WASTE * waste / (self._bandwidth or 1)
             + _CPU * cpu_load**2 * demand.total_cpu / (self._cpu or 1)
         )
         displaced = sqrt(self._blocked - _CALM) * min(stay, _LONGEST_STAY) * size

@@ -33,7 +33,7 @@ class Reach(NamedTuple):
 
 
 _ONE_PASS = Reach(roots=32, starts=2, shortlist=6, branch=2, spread=3, horizon=3, margin=inf)
-USUAL = Reach(roots=200, starts=64, shortlist=30, branch=4, spread=7, horizon=12, margin=7.0)
+USUAL = Reach(roots=200, starts=64, shortlist=30, branch=4, spread=7, horizon=12, margin=8.0)
 _WIDE = Reach(roots=2000, starts=256, shortlist=240, branch=16, spread=inf, horizon=12, margin=inf)
 _LOOSE = USUAL._replace(spread=20, margin=20)
 _GROWING = _WIDE._replace(grow=True)
@@ -43,7 +43,7 @@ _RETRY_WIDTH = 40
 _PROBE_WIDTH = 6
 _SQUEEZE_WIDTH = 140
 _BRIEF = 0.8  # Of the mean lifetime.
-_SEEK_HUBS = -2
+_SEEK_HUBS = -3
 # On a network of up to this many nodes, runs are so quick that a refusal is worth many of them.
 _SMALL = 20
 _SHAKES_IF_SMALL, _SHAKES = 16, 2
