@@ -131,7 +131,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     tables = {
         "decisions": (
             f"Decisions at 300 nodes over {CONNECTIONS} connections; medians of rounds",
-            ["Call", "A second", "p99, ms", "CPU a call, us", "% of empty", "% of time in repair"],
+            [
+                *("Call", "A second", "p99, ms", "CPU a call, us"),
+                *("% of the route", "% of the shortcut", "% of time in repair"),
+            ],
             partial(decisions, nodes=300, seconds=2 if quick else 5, rounds=1 if quick else 5),
         ),
         "repair": (

@@ -26,31 +26,31 @@ from benchmarks.controller_rig import (
 
 _LONG_EFFORT = 100
 CONNECTIONS = 16
-# A decision skips FastAPI's routing, so a fair baseline must too. This is `serve` itself, with the
-# same checks of the token and the body, and an endpoint that does nothing.
-_EMPTY_SERVER = """
+# A FastAPI route that reads no token and no body, on the controller's server and its settings.
+_EMPTY_ROUTE = """
+import fastapi, uvicorn
+from netcordon.controller.server import Listener, favour_decisions
+
+app = fastapi.FastAPI(openapi_url=None)
+
+@app.post("/access/v1/evaluation")
+async def empty():
+    return fastapi.Response()
+
+favour_decisions()
+listener = Listener(port=0)
+print(listener.url(bound := listener.bind()), flush=True)
+uvicorn.Server(listener.config(app)).run([bound])
+"""
+# A decision skips FastAPI's routing, so a stricter baseline does too. This is `serve` itself, with
+# the same checks of the token and the body, and an endpoint that does nothing.
+_EMPTY_SHORTCUT = """
 import fastapi
 from netcordon.cli import main
 from netcordon.controller.web import access
 
 access.evaluate = lambda *_: fastapi.Response()
 main()
-"""
-# The most that Uvicorn can do: no token, no JSON, and no framework.
-_BARE_SERVER = """
-import uvicorn
-from netcordon.controller.server import Listener, favour_decisions
-
-async def app(scope, receive, send):
-    await receive()
-    headers = [(b"content-length", b"0")]
-    await send({"type": "http.response.start", "status": 200, "headers": headers})
-    await send({"type": "http.response.body"})
-
-favour_decisions()
-listener = Listener(port=0)
-print(listener.url(bound := listener.bind()), flush=True)
-uvicorn.Server(listener.config(app)).run([bound])
 """
 _WRK_SCRIPT = """
 local bodies, requests, turn = {%s}, {}, 0
@@ -149,8 +149,8 @@ def _decider(
 def decisions(folder: Path, nodes: int, seconds: int, rounds: int) -> Iterator[list[object]]:
     files, plan = write_site(folder, *provider_site(nodes)), folder / "plan.json"
     with (
-        Process("-c", _BARE_SERVER) as bare,
-        serving(folder / "empty.db", *files, program=("-c", _EMPTY_SERVER)) as empty,
+        Process("-c", _EMPTY_ROUTE) as route,
+        serving(folder / "empty.db", *files, program=("-c", _EMPTY_SHORTCUT)) as empty,
         serving(folder / "a.db", *files) as (server, client),
     ):
         plan.write_text(client.get("/v1/plan").text)
@@ -160,8 +160,8 @@ def decisions(folder: Path, nodes: int, seconds: int, rounds: int) -> Iterator[l
             decide_there = _decider(thorough, its_client, folder / "b.lua", seconds)
             idle = _decider(*empty, folder / "empty.lua", seconds)
             measures = {
-                "Empty endpoint, behind the same token and body checks": lambda: (idle(), 0),
-                "Uvicorn alone, with no checks": lambda: (decide(bare), 0),
+                "An empty FastAPI route": lambda: (decide(route), 0),
+                "An empty shortcut, behind the checks of token and body": lambda: (idle(), 0),
                 "Decisions": lambda: (decide(), 0),
                 f"Decisions, in long repairs (--effort {_LONG_EFFORT})": partial(
                     _while_repairing, its_client, decide_there
@@ -175,12 +175,14 @@ def decisions(folder: Path, nodes: int, seconds: int, rounds: int) -> Iterator[l
     for position, name in enumerate(measures):
         loads, shares = zip(*(turn[position] for turn in turns), strict=True)
         rate, p99, cpu = map(median, zip(*loads, strict=True))
-        ratio = median(turn[position][0].rate / turn[0][0].rate for turn in turns)
+        ratios = [
+            median(turn[position][0].rate / turn[baseline][0].rate for turn in turns)
+            for baseline in (0, 1)
+        ]
         yield [
             name,
             f"{rate:,.0f}",
             f"{p99:.1f}",
             f"{cpu:.0f}",
-            f"{100 * ratio:.0f}",
-            f"{100 * median(shares):.0f}",
+            *(f"{100 * share:.0f}" for share in (*ratios, median(shares))),
         ]
