@@ -38,10 +38,10 @@ def _maintenance(results: Results) -> Iterator[Chart]:
     for change, adaptations in results.adaptations.items():
         before = np.mean([each["before"] for each in adaptations])
         _, *outages, whole = np.mean([recovery(each) for each in adaptations], 0)
-        lines = []
+        lines, end = [], 1.1 * max(*outages, whole)
         for way, outage in zip(_WAYS, outages, strict=True):
             after = np.mean([np.max(each[way], 0)[2] for each in adaptations])
-            times, levels = [-whole / 4, 0, outage, whole], [before, 0, after, after]
+            times, levels = [-end / 4, 0, outage, end], [before, 0, after, after]
             lines.append({"name": way, "x": times, "y": levels, "line": {"shape": "hv"}})
         yield _chart(f"Fig. 11: {change}", "seconds after the change", lines)
 
