@@ -2,7 +2,7 @@ import os
 import subprocess
 import sys
 
-from netcordon.compiled import kernel
+from netcordon.compiled import can_cache, kernel
 
 CALLEE = """
 from netcordon.compiled import inner
@@ -54,9 +54,11 @@ def test_a_kernel_runs_where_no_cache_can_be_written(monkeypatch):
     def refuse(self):
         raise PermissionError
 
+    assert can_cache()
     monkeypatch.setattr("numba.core.caching._CacheLocator.ensure_cache_path", refuse)
 
     def double(value):
         return 2 * value
 
     assert kernel(double)(2) == 4
+    assert not can_cache()

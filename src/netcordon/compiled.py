@@ -38,6 +38,15 @@ def kernel(function: F) -> F:
     return compiled  # type: ignore[no-any-return]
 
 
+def can_cache() -> bool:
+    """Return whether Numba has a folder to write to, without which each process compiles anew."""
+    try:
+        FunctionCache(can_cache)
+    except RuntimeError:
+        return False
+    return True
+
+
 def inner(function: F, forceinline: bool = False) -> F:
     """Compile a function that only kernels call. It is cached as a part of them."""
     compiled = _compile(function, no_cpython_wrapper=True, forceinline=forceinline)

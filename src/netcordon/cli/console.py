@@ -81,7 +81,12 @@ def working(task: str) -> Iterator[Callable[[int, int], None]]:
 
 @cache
 def _announce_compiling() -> None:
-    note("Compiling for this machine; later runs skip this ...")
+    from netcordon.compiled import can_cache
+
+    if can_cache():
+        note("Compiling for this machine; later runs skip this ...")
+    else:
+        note("Compiling; to do it only once, set NUMBA_CACHE_DIR to a writable folder ...")
 
 
 def _new_bar(task: str) -> "Progress":
