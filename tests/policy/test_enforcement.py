@@ -6,6 +6,7 @@ import shutil
 import socket
 import struct
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -357,7 +358,7 @@ def test_flows_with_outsiders_open_nothing_between_providers(few, enforce):
 def test_an_extra_flow_holds_for_a_quarantined_host_too(few):
     nodes, catalog, plan = planned(network(a2={"quarantined": True}))
     inputs = netcordon.read_network(nodes), netcordon.read_services(catalog), plan
-    rules = build_rules(*inputs, [way_to(["10.0.0.3"], 8012)])
+    rules = replace(build_rules(*inputs), extra=(way_to(["10.0.0.3"], 8012),))
     for host in ("a1", "a2", "b1"):
         few.apply(host, host_ruleset(rules, host))
     calls = [call for host in ("a1", "a2") for call in both(host, "b1", 8012)]

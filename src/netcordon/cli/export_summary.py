@@ -7,10 +7,9 @@ from netcordon.cli.plan_summary import safe_lines
 from netcordon.policy.exports import ENTRY_HOSTS, NEXT_HOPS, POLICIES, Export
 from netcordon.policy.folder import RECORD
 from netcordon.policy.kubernetes import MANAGED_BY, NODE_LABEL
-from netcordon.policy.listing import some
 from netcordon.policy.rules import Rules
 from netcordon.segments.retirement import port_item
-from netcordon.wording import count
+from netcordon.wording import count, some
 
 _ITEMS_SHOWN = 40
 

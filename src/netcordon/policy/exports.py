@@ -9,7 +9,6 @@ from netcordon.network.model import Network
 from netcordon.policy.faults import require_common_families, require_known_hosts
 from netcordon.policy.folder import RECORD, Format, Record, read_record, replace_export
 from netcordon.policy.kubernetes import Cluster, network_policies, policies_text
-from netcordon.policy.listing import some
 from netcordon.policy.names import file_stems, label_value
 from netcordon.policy.next_hops import entry_hosts, next_hops
 from netcordon.policy.nftables import host_ruleset
@@ -18,6 +17,7 @@ from netcordon.policy.rules import Rules, build_rules
 from netcordon.segments.plans import Plan
 from netcordon.segments.retirement import Memory, as_port
 from netcordon.segments.services import Catalog
+from netcordon.wording import some
 
 POLICIES = "policies.yaml"
 NEXT_HOPS = "next-hops.json"

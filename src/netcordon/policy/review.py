@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from netcordon.network.addresses import EVERY_CIDR, address_block, addresses_in, node_addresses
 from netcordon.network.model import Network
-from netcordon.policy.listing import some
 from netcordon.policy.rules import Party, Permit, Rules
 from netcordon.segments.flows import PORTED_PROTOCOLS, Flow, Hosts, port_span
 from netcordon.segments.retirement import port_item
 from netcordon.validation import Id
+from netcordon.wording import some
 
 _SSH = 22
 

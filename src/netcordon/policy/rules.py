@@ -79,6 +79,7 @@ class Rules:
     memory: Memory
     """The plan's, brought up to the files: what it recorded and they lack is retired."""
     extra: tuple[Flow, ...] = ()
+    """Flows that pass like those of `always_allow`, and from quarantined nodes too."""
 
     def host(self, node: Id) -> Host:
         if (host := self.hosts.get(str(node))) is None:
@@ -217,17 +218,10 @@ class Rules:
         return Party(nodes, blocks, blocks | self._addresses(nodes) | outsiders)
 
 
-def build_rules(
-    network: Network,
-    catalog: Catalog,
-    plan: Plan,
-    extra: Iterable[Flow] = (),
-    by_address: bool = True,
-) -> Rules:
+def build_rules(network: Network, catalog: Catalog, plan: Plan, by_address: bool = True) -> Rules:
     """Return the rules of a plan, which must be valid for this network and these services.
 
-    The `extra` flows, such as `way_to` makes, pass like those of `always_allow`, and from
-    quarantined nodes too. A node or type that a flow names and the network lacks picks nothing.
+    A node or type that a flow names and the network lacks picks nothing.
 
     An InputError names a step without a port or, if the rules are to match `by_address`, a
     provider whose address is missing, bad or shared.
@@ -236,16 +230,16 @@ def build_rules(
     require_ports(catalog)
     if by_address:
         require_addresses(hosts.values(), network.source)
-    return Rules(catalog, plan, hosts, remember(network, catalog, plan.memory), tuple(extra))
+    return Rules(catalog, plan, hosts, remember(network, catalog, plan.memory))
 
 
-def way_to(addresses: Iterable[str], port: int, name: str = "controller") -> Flow:
-    """Return a flow for `extra` that lets every host reach a TCP port at some addresses.
+def way_to(addresses: Iterable[str], port: int) -> Flow:
+    """Return a flow for `Rules.extra` that lets every host reach a controller.
 
     >>> print(way_to(["10.0.0.9"], 8443))
     anyone -> 10.0.0.9 on 8443/tcp
     """
-    return Flow(Hosts(any=True), Hosts(cidr=tuple(addresses)), (port,), name=name)
+    return Flow(Hosts(any=True), Hosts(cidr=tuple(addresses)), (port,), name="controller")
 
 
 def _ranges(cidrs: Sequence[str]) -> AddressSet:

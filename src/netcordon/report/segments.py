@@ -12,7 +12,7 @@ from netcordon.segments.insight import Insight, inspect_plan
 from netcordon.segments.plans import Edit, Plan, Segment
 from netcordon.segments.services import Catalog, Service
 from netcordon.verify.segments import with_measures
-from netcordon.wording import count, rounded
+from netcordon.wording import count, rounded, some
 
 _NAMES_SHOWN = 30
 _EDITS_SHOWN = 2_000
@@ -152,8 +152,7 @@ def _left_out_tables(insight: Insight) -> Iterator[Table]:
 
 
 def _some(names: Sequence[object]) -> str:
-    more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
-    return ", ".join(map(str, names[:_NAMES_SHOWN])) + more or "none"
+    return some(names, _NAMES_SHOWN) or "none"
 
 
 def _layer_data(
