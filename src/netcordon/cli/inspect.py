@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from netcordon.cli.network_source import NetworkSource, with_network
+from netcordon.wording import count
 
 _TYPES_SHOWN = 8
 
@@ -23,10 +24,10 @@ def inspect(
 
 
 def _describe(summary: dict[str, Any]) -> str:
-    types = [f"{count:,} {name!r}" for name, count in summary["types"].items()]
+    types = [f"{nodes:,} {name!r}" for name, nodes in summary["types"].items()]
     if len(types) > _TYPES_SHOWN:
         types[_TYPES_SHOWN:] = [f"and {len(types) - _TYPES_SHOWN:,} more types"]
-    largest = f"; the largest has {summary['largest_component']:,} nodes"
+    largest = f"; the largest has {count(summary['largest_component'], 'node')}"
     rows = {
         "Nodes": f"{summary['nodes']:,}",
         "Links": f"{summary['links']:,}" + ("; a radio network" if summary["radio"] else ""),

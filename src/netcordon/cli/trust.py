@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from netcordon.cli.console import note
 from netcordon.errors import InputError
+from netcordon.wording import count, some
 
 if TYPE_CHECKING:
     from netcordon.policy.reputation import SchemeLike
@@ -47,10 +48,10 @@ def trust(
     from netcordon.formats.files import write_files
     from netcordon.formats.networks import output_format
     from netcordon.ranges import parse_range
-    from netcordon.wording import count
 
     if out:
         require_file(out, ratings)
+        _require_no_inventory(out)
     bounds = None if scale is None else parse_range("scale", scale)
     table = netcordon.trust_from_ratings(
         ratings,
@@ -70,6 +71,22 @@ def trust(
     else:
         netcordon.write_network(netcordon.read_network(table.to_document()), out)
     print(f"Wrote {out}: {count(len(table.pairs), 'pair')} among {count(len(table.nodes), 'node')}")
+
+
+def _require_no_inventory(out: Path) -> None:
+    """Refuse to replace a user's network, which they may have expected the trust to be added to."""
+    import netcordon
+
+    try:
+        found = netcordon.read_network(out).to_document()
+    except InputError:
+        return
+    keys = {key for item in (*found["nodes"], *found["edges"]) for key in item}
+    if lost := keys - {"id", "source", "target"}:
+        raise InputError(
+            f"{out}: is a network, and would lose its {some(sorted(lost))}; to give it this trust,"
+            " `convert` it to a folder, and write the trust.csv there"
+        )
 
 
 def chosen_scheme(name: str, half_life: float | None) -> "SchemeLike":
