@@ -6,7 +6,6 @@ It needs Linux. `decisions` needs wrk, `cut` needs root, nft, ip and openssl, an
 the last two work in namespaces of their own. A guarantee that fails ends the run with an error.
 """
 
-import argparse
 import os
 import random
 import subprocess
@@ -18,7 +17,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks import controller_faults as faults
-from benchmarks.common import print_table
+from benchmarks.common import new_parser, print_table
 from benchmarks.controller_cut import await_agents, enforcing, node_token, seconds_to_cut
 from benchmarks.controller_load import CONNECTIONS, decisions, distrust
 from benchmarks.controller_rig import (
@@ -120,13 +119,8 @@ def _spread(milliseconds: list[float]) -> Row:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
     parts = ["decisions", "repair", "cut", "kills", "crowd", "disk"]
-    parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
-    parser.add_argument("--quick", action="store_true", help="few and short trials")
-    given = parser.parse_args(arguments)
+    given = new_parser(__doc__, parts, data=False).parse_args(arguments)
     quick, times = given.quick, ["Trials", "Median, ms", "Worst, ms"]
     tables = {
         "decisions": (
