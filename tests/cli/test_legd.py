@@ -19,6 +19,7 @@ def files(tmp_path):
         ([], "Filters, from the rule-based agent: functional, chain, trust >= 0.2\n"),
         (["--filters", "none"], "Filters, from the user: none\n"),
         (["--filters", "cpu: 40, temperature: 0.5"], "user: cpu >= 40, at temperature 0.5\n"),
+        (["--filters", "cpu:40,trust:0.3"], "user: trust >= 0.3, cpu >= 40\n"),
         (["--filters", '{"cpu": 4000}'], "Note: the cpu filter was dropped"),
     ],
 )

@@ -64,7 +64,8 @@ def _keywords(**options: Any) -> Keywords:
         from netcordon.formats.yaml_text import parse_yaml
 
         inside = "" if text == "none" else text.strip().removeprefix("{").removesuffix("}")
-        given["filters"] = parse_yaml(f"{{{inside}}}", "--filters")[0]
+        # To YAML, "trust:0.6" is one word.
+        given["filters"] = parse_yaml(f"{{{inside}}}".replace(":", ": "), "--filters")[0]
     return given
 
 
