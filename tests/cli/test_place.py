@@ -115,6 +115,7 @@ def test_an_interrupt_while_writing_leaves_old_results_whole(place, tmp_path, mo
 
 
 def test_compiling_is_announced_once(place):
+    console._announce_compiling.cache_clear()  # An earlier test in this process may have compiled.
     assert place("--solver", "tests.cli.test_place:compiling").err.count("Compiling") == 1
 
 
